@@ -1,0 +1,13 @@
+//! NVIDIA's side of the compiler: architectures, toolkits, and libnvvm, loaded at run time.
+//!
+//! libnvvm crashes on some valid input, so compilers call it through [`compile_isolated`].
+
+mod arch;
+mod child;
+mod library;
+mod option;
+
+pub use arch::{NvvmArch, UnknownArch};
+pub use child::{Compiled, Failure, Job, Worker, compile_isolated, serve_if_child};
+pub use library::{Libnvvm, LoadError, NvvmError, NvvmProgram};
+pub use option::NvvmOption;
