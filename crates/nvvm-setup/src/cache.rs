@@ -1,0 +1,203 @@
+//! The per-user cache: folders that one process at a time fills, and that count only once marked complete.
+
+use std::fs::{self, File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use crate::process::status;
+use crate::{Context, Error, Result};
+
+/// The cache's folder: `NVVM_HOME`, else `rust-nvvm` in the user's cache folder.
+pub fn home() -> Result<PathBuf> {
+    let var = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    if let Some(home) = var("NVVM_HOME") {
+        // Build scripts and their children run in different folders, and must agree on the place.
+        return if home.is_absolute() {
+            Ok(home)
+        } else {
+            Err(Error(format!("NVVM_HOME must be an absolute path, not `{}`", home.display())))
+        };
+    }
+    let caches = var(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" });
+    let caches = caches.or_else(|| Some(env::home_dir()?.join(".cache")));
+    Ok(caches.ok_or(Error("there is no home folder for the cache; set NVVM_HOME".into()))?.join("rust-nvvm"))
+}
+
+/// Holds a lock on the file `path` until the result is dropped or the process ends.
+pub fn lock(path: &Path) -> Result<File> {
+    if let Some(parent) = path.parent() {
+        fs::create_dir_all(parent).cannot("create", parent)?;
+    }
+    let file = File::options().create(true).append(true).open(path).cannot("create", path)?;
+    match file.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => {
+            status("Waiting", &format!("for another build to release {}", path.display()));
+            file.lock().cannot("lock", path)?;
+        }
+        Err(TryLockError::Error(error)) => return Err(error).cannot("lock", path),
+    }
+    Ok(file)
+}
+
+/// One folder of the cache.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Where it is.
+    pub dir: PathBuf,
+}
+
+impl Entry {
+    /// The entry of this name, which need not exist yet.
+    pub fn new(name: &str) -> Result<Self> {
+        Ok(Self { dir: home()?.join(name) })
+    }
+
+    /// What the entry was last completed from.
+    pub fn stamp(&self) -> Option<String> {
+        fs::read_to_string(self.marker()).ok()
+    }
+
+    /// Calls `fill` unless the entry was completed from the same `stamp`. `fill` finds whatever an earlier
+    /// call left, finished or not.
+    pub fn ensure(&self, stamp: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let complete = || self.stamp().as_deref() == Some(stamp);
+        if !complete() {
+            let _lock = lock(&self.dir.with_added_extension("lock"))?;
+            if !complete() {
+                remove(&self.marker())?;
+                fs::create_dir_all(&self.dir).cannot("create", &self.dir)?;
+                fill(&self.dir)?;
+                let draft = self.marker().with_added_extension("new");
+                write(&draft, stamp)?;
+                fs::rename(&draft, self.marker()).cannot("rename", &draft)?;
+            }
+        }
+        Ok(self.dir.clone())
+    }
+
+    fn marker(&self) -> PathBuf {
+        self.dir.join(".complete")
+    }
+}
+
+/// A short name for a set of inputs, which changes when they do.
+#[derive(Clone, Debug, Default)]
+pub struct Stamp(DefaultHasher);
+
+impl Stamp {
+    /// Adds a value.
+    pub fn value(mut self, value: impl Hash) -> Self {
+        value.hash(&mut self.0);
+        self
+    }
+
+    /// Adds the name, size and time of a file, or of each file below a folder. A missing one counts too.
+    pub fn files(self, path: &Path) -> Self {
+        let metadata = fs::metadata(path).ok();
+        if !metadata.as_ref().is_some_and(fs::Metadata::is_dir) {
+            return self
+                .value(path)
+                .value(metadata.map(|metadata| (metadata.len(), metadata.modified().ok())));
+        }
+        files_in(path).unwrap_or_default().iter().fold(self, |stamp, child| stamp.files(child))
+    }
+
+    /// Sixteen hexadecimal digits.
+    pub fn finish(&self) -> String {
+        format!("{:016x}", self.0.finish())
+    }
+}
+
+/// What a folder holds, sorted.
+pub(crate) fn files_in(dir: &Path) -> Result<Vec<PathBuf>> {
+    let list = || fs::read_dir(dir)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
+    let mut files = list().cannot("read", dir)?;
+    files.sort();
+    Ok(files)
+}
+
+/// Removes a file or folder if it is there.
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result.cannot("remove", path),
+    }
+}
+
+/// Makes `dir` an empty folder.
+pub(crate) fn clear(dir: &Path) -> Result<()> {
+    remove(dir)?;
+    fs::create_dir_all(dir).cannot("create", dir)
+}
+
+pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
+    fs::write(path, text).cannot("write", path)
+}
+
+/// Links into the folder `to` each file of `from` that has one of the `extensions`.
+pub(crate) fn link_files(from: &Path, to: &Path, extensions: &[&str]) -> Result<()> {
+    for file in files_in(from)? {
+        if let (Some(name), Some(extension)) = (file.file_name(), file.extension())
+            && extensions.iter().any(|wanted| extension == *wanted)
+        {
+            let link = to.join(name);
+            fs::hard_link(&file, &link)
+                .or_else(|_| fs::copy(&file, &link).map(drop))
+                .cannot("copy", &file)?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+    use super::*;
+
+    #[test]
+    fn racing_builds_fill_an_entry_once() {
+        let home = tempfile::tempdir().unwrap();
+        let (entry, fills) = (Entry { dir: home.path().join("a é-1.95") }, AtomicU32::new(0));
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    let fill = |dir: &Path| {
+                        fills.fetch_add(1, SeqCst);
+                        std::thread::sleep(std::time::Duration::from_millis(50));
+                        write(&dir.join("file"), "whole")
+                    };
+                    let dir = entry.ensure("1", fill).unwrap();
+                    assert_eq!(fs::read_to_string(dir.join("file")).unwrap(), "whole");
+                });
+            }
+        });
+        assert_eq!(fills.load(SeqCst), 1);
+    }
+
+    #[test]
+    fn an_interrupted_update_counts_as_neither_version() {
+        let home = tempfile::tempdir().unwrap();
+        let entry = Entry { dir: home.path().join("entry") };
+        entry.ensure("old", |_| Ok(())).unwrap();
+        assert!(entry.ensure("new", |_| Err(Error("interrupted".into()))).is_err());
+        assert_eq!(entry.stamp(), None);
+        entry.ensure("new", |dir| write(&dir.join("file"), "")).unwrap();
+        assert!(entry.dir.join("file").exists());
+        entry.ensure("new", |_| Err(Error("filled twice".into()))).unwrap();
+    }
+
+    #[test]
+    fn a_stamp_follows_the_files_below_a_folder() {
+        let dir = tempfile::tempdir().unwrap();
+        let stamp = || Stamp::default().files(dir.path()).finish();
+        clear(&dir.path().join("src")).unwrap();
+        write(&dir.path().join("src/lib.rs"), "a").unwrap();
+        let before = stamp();
+        assert_eq!(stamp(), before);
+        write(&dir.path().join("src/lib.rs"), "ab").unwrap();
+        assert_ne!(stamp(), before);
+    }
+}

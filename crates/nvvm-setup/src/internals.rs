@@ -1,0 +1,61 @@
+//! rustc's internal crates, which the backend links against: rustup's, else built once from source.
+
+use std::env::consts::DLL_EXTENSION;
+use std::path::PathBuf;
+
+use crate::cache::{clear, files_in, link_files, remove};
+use crate::{Entry, Result, Toolchain, run, rust_source, toolchain};
+
+/// The folder of rustc's internal crates, or `None` if the toolchain's `rustc-dev` component has them.
+pub fn rustc_internals() -> Result<Option<PathBuf>> {
+    let toolchain = toolchain()?;
+    let entry = entry(&toolchain)?;
+    if entry.stamp().is_none() && rustc_dev(&toolchain).is_none() {
+        toolchain.try_adding("rustc-dev");
+    }
+    if rustc_dev(&toolchain).is_some() {
+        return Ok(None);
+    }
+    let dir = entry.ensure("1", |dir| {
+        // An interrupted build goes on from what is in `target`.
+        let (target, lib) = (dir.join("target"), dir.join("lib"));
+        let mut cargo = toolchain.cargo(&target);
+        cargo.current_dir(rust_source()?);
+        cargo.args(["build", "--release", "--package", "rustc-main", "--features", "max_level_info"]);
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Zforce-unstable-if-unmarked\x1f--cap-lints=allow");
+        // These must be the stock compiler's, or the two cannot read each other's metadata.
+        cargo.envs([
+            ("CFG_RELEASE", toolchain.field("release")),
+            ("CFG_RELEASE_CHANNEL", "stable"),
+            ("CFG_VERSION", toolchain.full_version()),
+            ("CFG_VER_DATE", toolchain.field("commit-date")),
+            ("CFG_VER_HASH", toolchain.field("commit-hash")),
+            ("CFG_COMPILER_HOST_TRIPLE", toolchain.host()),
+            ("CFG_LIBDIR_RELATIVE", "lib"),
+            ("CFG_DEFAULT_CODEGEN_BACKEND", "llvm"),
+            ("RUSTC_INSTALL_BINDIR", "bin"),
+        ]);
+        run("Building", "rustc's internal crates (once; about 9 minutes on 2 cores)", cargo)?;
+        clear(&lib)?;
+        link_files(&target.join("release/deps"), &lib, &["rmeta", DLL_EXTENSION])?;
+        remove(&target)
+    })?;
+    Ok(Some(dir.join("lib")))
+}
+
+pub(crate) fn installed(toolchain: &Toolchain) -> Result<Option<PathBuf>> {
+    let entry = entry(toolchain)?;
+    Ok(rustc_dev(toolchain).or_else(|| entry.stamp().map(|_| entry.dir.join("lib"))))
+}
+
+fn entry(toolchain: &Toolchain) -> Result<Entry> {
+    Entry::new(&format!("internals-{}", toolchain.key()))
+}
+
+fn rustc_dev(toolchain: &Toolchain) -> Option<PathBuf> {
+    let lib = toolchain.sysroot.join("lib/rustlib").join(toolchain.host()).join("lib");
+    let is_internal = |file: &PathBuf| {
+        file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("librustc_middle-"))
+    };
+    files_in(&lib).ok()?.iter().any(is_internal).then_some(lib)
+}

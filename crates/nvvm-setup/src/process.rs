@@ -1,0 +1,87 @@
+//! Running the tools of a set-up step, and showing progress.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, IsTerminal, Write};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+use crate::{Error, Result};
+
+/// How many lines of a failed tool's output are shown.
+const TAIL: usize = 80;
+
+/// Whether downloads are forbidden, by `NVVM_OFFLINE` or cargo's `CARGO_NET_OFFLINE`.
+pub fn offline() -> bool {
+    ["NVVM_OFFLINE", "CARGO_NET_OFFLINE"]
+        .iter()
+        .any(|name| env::var(name).is_ok_and(|value| !matches!(&*value, "" | "0" | "false")))
+}
+
+/// Shows a line in cargo's style. Cargo hides a build script's output, so there it goes to the terminal too.
+pub(crate) fn status(verb: &str, what: &str) {
+    let line = format!("{verb:>12} {what}\n");
+    eprint!("{line}");
+    let in_build_script = env::var_os("CARGO_CFG_TARGET_ARCH").is_some() && !io::stderr().is_terminal();
+    if in_build_script && let Ok(mut terminal) = fs::File::options().write(true).open("/dev/tty") {
+        let _ = write!(terminal, "\r\x1b[K{line}");
+    }
+}
+
+/// Runs a tool, announced as `verb what`. Its output is shown only if it fails, and never on stdout.
+pub fn run(verb: &str, what: &str, mut command: Command) -> Result<()> {
+    status(verb, what);
+    let program = command.get_program().display().to_string();
+    let broken = |error: io::Error| Error(format!("cannot run `{program}`: {error}"));
+    let (reader, writer) = io::pipe().map_err(broken)?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone().map_err(broken)?).stderr(writer);
+    let mut child = command.spawn().map_err(broken)?;
+    // The command holds the pipe's other end, which must close for the output to end.
+    drop(command);
+
+    let start = Instant::now();
+    let (mut tail, mut crates, mut last_shown) = (VecDeque::new(), 0, start);
+    for line in BufReader::new(reader).split(b'\n') {
+        let line = String::from_utf8_lossy(&line.map_err(broken)?).into_owned();
+        if let Some(name) = line.trim_start().strip_prefix("Compiling ") {
+            crates += 1;
+            if last_shown.elapsed() > Duration::from_secs(10) {
+                last_shown = Instant::now();
+                let name = name.split(' ').next().unwrap_or(name);
+                status("", &format!("{} s: crate {crates}, {name}", start.elapsed().as_secs()));
+            }
+        } else {
+            tail.push_back(line);
+            tail.drain(..tail.len().saturating_sub(TAIL));
+        }
+    }
+    let exit = child.wait().map_err(broken)?;
+    if exit.success() {
+        return Ok(());
+    }
+    let output = Vec::from(tail).join("\n");
+    Err(Error(format!("{} {what} failed: `{program}` ended with {exit}\n{output}", verb.to_lowercase())))
+}
+
+/// What a quick command prints, if it runs and succeeds.
+pub(crate) fn output(command: &mut Command) -> Option<String> {
+    let output = command.stdin(Stdio::null()).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_shows_the_end_of_both_streams() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "seq 1000; echo broken >&2; exit 3"]);
+        let message = run("Building", "a part", command).unwrap_err().to_string();
+        assert!(
+            message.starts_with("building a part failed: `sh` ended with exit status: 3\n922\n"),
+            "{message}"
+        );
+        assert!(message.ends_with("1000\nbroken"), "{message}");
+    }
+}

@@ -1,0 +1,117 @@
+//! The device sysroot, in two layers: rustc's own libraries, and on them the driver's runtime and `std`.
+//!
+//! Its rlibs hold MIR and no code, so one sysroot serves every architecture and both pipelines.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use nvvm_options::TARGET;
+
+use crate::cache::{clear, files_in, link_files, remove, write};
+use crate::{Context, Entry, Error, Result, Stamp, Toolchain, run, rust_source, toml_path};
+
+/// Raise this when a change to the driver alters the MIR or metadata of `core`.
+const REVISION: u32 = 1;
+
+/// The oldest architecture, so that no `cfg` in the sysroot assumes more than a kernel may use.
+const BASE_CPU: &str = "-Ctarget-cpu=sm_50";
+
+const RUNTIME_CRATES: [&str; 2] = ["nvvm_rt", "std"];
+
+/// The folder to pass to `driver` as `--sysroot`.
+pub fn sysroot(toolchain: &Toolchain, driver: &Path) -> Result<PathBuf> {
+    let (sources, hash) = runtime_sources(driver)?;
+    let key = Stamp::default().value((toolchain.key(), REVISION, hash)).finish();
+    Entry::new(&format!("sysroot-{key}"))?.ensure("1", |dir| {
+        let libraries = libraries(toolchain, driver)?;
+        let lib = dir.join("lib/rustlib").join(TARGET).join("lib");
+        clear(&lib)?;
+        link_files(&libraries, &lib, &["rlib"])?;
+        for name in RUNTIME_CRATES {
+            let mut rustc = Command::new(driver);
+            rustc.current_dir(&sources).arg(format!("{name}/lib.rs")).args(["--crate-name", name]);
+            rustc.args([
+                "--crate-type=rlib",
+                "--edition=2024",
+                "--target",
+                TARGET,
+                BASE_CPU,
+                "-Copt-level=3",
+            ]);
+            rustc.arg(format!("--remap-path-prefix={}=/nvvm", sources.display()));
+            rustc.arg("--cap-lints=allow").arg("--sysroot").arg(dir).arg("--out-dir").arg(&lib);
+            run("Building", &format!("{name} for the device"), rustc)?;
+        }
+        Ok(())
+    })
+}
+
+pub(crate) fn installed(toolchain: &Toolchain) -> Result<Option<PathBuf>> {
+    let entry = libraries_entry(toolchain)?;
+    Ok(entry.stamp().map(|_| entry.dir))
+}
+
+/// Where the runtime sources that are embedded in `driver` lie, and their hash.
+fn runtime_sources(driver: &Path) -> Result<(PathBuf, String)> {
+    let entry = Entry::new(&format!("runtime-{}", Stamp::default().value(driver).finish()))?;
+    let dir = entry.ensure(&Stamp::default().files(driver).finish(), |dir| {
+        let mut rustc = Command::new(driver);
+        rustc.arg(format!("--nvvm-write-runtime={}", dir.display()));
+        run("Unpacking", "the device runtime", rustc)?;
+        let mut hash = Stamp::default();
+        for name in RUNTIME_CRATES {
+            for file in files_in(&dir.join(name))?.iter().filter(|file| file.is_file()) {
+                hash = hash.value(fs::read(file).cannot("read", file)?);
+            }
+        }
+        write(&dir.join("hash"), &hash.finish())
+    })?;
+    let hash = fs::read_to_string(dir.join("hash")).cannot("read", &dir.join("hash"))?;
+    Ok((dir, hash))
+}
+
+fn libraries_entry(toolchain: &Toolchain) -> Result<Entry> {
+    Entry::new(&format!("core-{}-{REVISION}", toolchain.key()))
+}
+
+/// The folder of the rlibs of `core`, `alloc` and `compiler_builtins`.
+fn libraries(toolchain: &Toolchain, driver: &Path) -> Result<PathBuf> {
+    let dir = libraries_entry(toolchain)?.ensure("1", |dir| {
+        let (library, target, lib) = (library_source(toolchain)?, dir.join("target"), dir.join("lib"));
+        let manifest = format!(
+            "[package]\nname = \"sysroot\"\nedition = \"2024\"\n\n[lib]\npath = \"lib.rs\"\n\n\
+             [dependencies]\nalloc = {{ path = {} }}\n\n[workspace]\n",
+            toml_path(&library.join("alloc"))
+        );
+        write(&dir.join("Cargo.toml"), &manifest)?;
+        write(&dir.join("lib.rs"), "")?;
+        let root = library.parent().ok_or(Error("rustc's library has no parent folder".into()))?;
+        let flags = [
+            format!("--sysroot={}", dir.display()),
+            format!("--remap-path-prefix={}=/rustc/{}", root.display(), toolchain.field("commit-hash")),
+            BASE_CPU.into(),
+            "-Zforce-unstable-if-unmarked".into(),
+            // As in the stock sysroot: inlined functions keep their frames, and tiny ones lose their locals.
+            "-Zinline-mir-preserve-debug".into(),
+            "-Zmir-strip-debuginfo=locals-in-tiny-functions".into(),
+            "--cap-lints=allow".into(),
+        ];
+        remove(&target)?;
+        let mut cargo = toolchain.device_cargo(driver, &target, &flags);
+        cargo.current_dir(dir).args(["build", "--release", "--package=alloc", "--target", TARGET]);
+        run("Building", "core and alloc for the device (once; about a minute)", cargo)?;
+        clear(&lib)?;
+        link_files(&target.join(TARGET).join("release/deps"), &lib, &["rlib"])?;
+        remove(&target)
+    })?;
+    Ok(dir.join("lib"))
+}
+
+fn library_source(toolchain: &Toolchain) -> Result<PathBuf> {
+    let rust_src = toolchain.sysroot.join("lib/rustlib/src/rust/library");
+    if !rust_src.exists() {
+        toolchain.try_adding("rust-src");
+    }
+    Ok(if rust_src.exists() { rust_src } else { rust_source()?.join("library") })
+}
