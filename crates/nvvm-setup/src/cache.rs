@@ -127,17 +127,18 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
 }
 
 /// Makes `dir` an empty folder.
-pub(crate) fn clear(dir: &Path) -> Result<()> {
+pub fn clear(dir: &Path) -> Result<()> {
     remove(dir)?;
     fs::create_dir_all(dir).cannot("create", dir)
 }
 
-pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
+/// Writes a text file.
+pub fn write(path: &Path, text: &str) -> Result<()> {
     fs::write(path, text).cannot("write", path)
 }
 
 /// Links into the folder `to` each file of `from` that has one of the `extensions`.
-pub(crate) fn link_files(from: &Path, to: &Path, extensions: &[&str]) -> Result<()> {
+pub fn link_files(from: &Path, to: &Path, extensions: &[&str]) -> Result<()> {
     for file in files_in(from)? {
         if let (Some(name), Some(extension)) = (file.file_name(), file.extension())
             && extensions.iter().any(|wanted| extension == *wanted)

@@ -39,13 +39,9 @@ pub fn driver() -> Result<PathBuf> {
         return Ok(named);
     }
     let toolchain = toolchain()?;
-    // A package never changes, and whether it is unpacked depends on the very build below.
-    let checkout = own_crate(BACKEND).filter(|dir| !is_package(dir));
-    let mut stamp = Stamp::default().value(toolchain.key()).value(&toolchain.sysroot);
-    for dir in BACKEND_CRATES.iter().filter(|_| checkout.is_some()).filter_map(|name| own_crate(name)) {
-        let parts = ["Cargo.toml", "build.rs", "src", "runtime"];
-        stamp = parts.iter().fold(stamp, |stamp, part| stamp.files(&dir.join(part)));
-    }
+    let checkout = checkout();
+    let stamp = Stamp::default().value(toolchain.key()).value(&toolchain.sysroot);
+    let stamp = driver_inputs()?.iter().fold(stamp, |stamp, input| stamp.files(input));
     let dir = entry()?.ensure(&stamp.finish(), |dir| {
         // The backend's build script would do this, but out of sight.
         rustc_internals()?;
@@ -71,6 +67,21 @@ pub fn driver() -> Result<PathBuf> {
         fs::rename(&draft, executable(dir)).cannot("rename", &draft)
     })?;
     Ok(executable(&dir))
+}
+
+/// The files and folders whose change gives a new driver. A package has none, as it never changes.
+pub fn driver_inputs() -> Result<Vec<PathBuf>> {
+    if let Some(named) = named()? {
+        return Ok(vec![named]);
+    }
+    let crates = BACKEND_CRATES.iter().filter(|_| checkout().is_some()).filter_map(|name| own_crate(name));
+    let parts =
+        crates.flat_map(|dir| ["Cargo.toml", "build.rs", "src", "runtime"].map(|part| dir.join(part)));
+    Ok(parts.filter(|part| part.exists()).collect())
+}
+
+fn checkout() -> Option<PathBuf> {
+    own_crate(BACKEND).filter(|dir| !is_package(dir))
 }
 
 pub(crate) fn installed() -> Result<Option<PathBuf>> {

@@ -6,8 +6,12 @@ mod arch;
 mod child;
 mod library;
 mod option;
+mod search;
+mod toolkit;
 
 pub use arch::{NvvmArch, UnknownArch};
 pub use child::{Compiled, Failure, Job, Worker, compile_isolated, serve_if_child};
 pub use library::{Libnvvm, LoadError, NvvmError, NvvmProgram};
 pub use option::NvvmOption;
+pub use search::{SEARCH_VARS, Search};
+pub use toolkit::{CudaVersion, Origin, Toolkit, ToolkitError};

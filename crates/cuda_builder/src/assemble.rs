@@ -1,0 +1,49 @@
+//! From PTX to machine code, with the toolkit's ptxas and fatbinary.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use nvvm_setup::Context;
+use nvvm_sys::Toolkit;
+
+use crate::error::Result;
+use crate::{CudaBuilderError, NvvmArch};
+
+/// Assembles the file `ptx` into the file `cubin`, and returns ptxas's account of each function.
+pub fn assemble(toolkit: &Toolkit, arch: NvvmArch, ptx: &Path, cubin: &Path) -> Result<String> {
+    let text = fs::read_to_string(ptx).cannot("read", ptx)?;
+    let mut ptxas = Command::new(toolkit.tool("ptxas")?);
+    ptxas.args(["--verbose", "--gpu-name", arch.sm_name()]).arg(ptx).arg("--output-file").arg(cubin);
+    if text.lines().any(|line| line.starts_with(".target") && line.contains("debug")) {
+        ptxas.arg("--device-debug");
+    } else if text.lines().any(|line| line.trim_start().starts_with(".file")) {
+        ptxas.arg("--generate-line-info");
+    }
+    run(ptxas)
+}
+
+/// Packs each architecture's cubin, and the PTX of the newest that later GPUs can compile.
+pub(crate) fn fatbin(toolkit: &Toolkit, files: &[(NvvmArch, PathBuf)], output: &Path) -> Result<()> {
+    // fatbinary splits its arguments at commas, so it gets plain names, in the folder that holds the files.
+    let mut fatbinary = Command::new(toolkit.tool("fatbinary")?);
+    fatbinary.current_dir(output.parent().unwrap_or(output));
+    let name = |file: &Path| file.file_name().unwrap_or_default().display().to_string();
+    let image = |kind, arch: &NvvmArch, file: &Path| {
+        format!("--image3=kind={kind},sm={},file={}", &arch.sm_name()["sm_".len()..], name(file))
+    };
+    fatbinary.arg("--64").arg(format!("--create={}", name(output)));
+    fatbinary.args(files.iter().map(|(arch, ptx)| image("elf", arch, &ptx.with_extension("cubin"))));
+    let portable = files.iter().max_by_key(|(arch, _)| (arch.is_base_variant(), *arch));
+    fatbinary.args(portable.map(|(arch, ptx)| image("ptx", arch, ptx)));
+    run(fatbinary).map(drop)
+}
+
+fn run(mut tool: Command) -> Result<String> {
+    let output = tool.output().cannot("run", tool.get_program().as_ref())?;
+    let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    if output.status.success() {
+        return Ok(log);
+    }
+    Err(CudaBuilderError::Toolkit(format!("{tool:?} ended with {}\n{}", output.status, log.trim_end())))
+}

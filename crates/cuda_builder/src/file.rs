@@ -1,0 +1,150 @@
+//! Compiling one `.rs` file without cargo, against a `cuda_std` that is built once into the cache.
+
+use std::env::consts::DLL_EXTENSION;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use nvvm_options::TARGET;
+use nvvm_setup::{Context, Entry, Stamp, clear, link_files, own_crate, toml_path, write};
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::session::{Kind, Session};
+use crate::{CudaBuilderError, host};
+
+const LIBRARY_CRATES: [&str; 2] = ["cuda_std", "cuda_std_macros"];
+
+impl Session {
+    /// The driver, set to compile the file `input` (edition 2024, with `cuda_std`) to the PTX file `output`.
+    pub fn file_command(&self, input: &Path, kind: Kind, output: &Path) -> Result<Command> {
+        let library = self.cuda_std()?;
+        let mut rustc = self.bare_command();
+        rustc.arg(if kind == Kind::Program { "--crate-type=bin" } else { "--crate-type=cdylib" });
+        rustc.args(["--edition=2024", "--crate-name", &crate_name(input)]);
+        rustc.arg(format!("-Ldependency={}", library.display()));
+        rustc.arg(format!("--extern=cuda_std={}", library.join("libcuda_std.rlib").display()));
+        // A name that starts with a dash must not be read as an option.
+        let dashed = input.as_os_str().as_encoded_bytes().starts_with(b"-");
+        rustc.arg(if dashed { Path::new(".").join(input) } else { input.to_owned() }).arg("-o").arg(output);
+        Ok(rustc)
+    }
+
+    /// Compiles as [`file_command`](Self::file_command) does, and returns the PTX or the compiler's messages.
+    pub fn compile_file(
+        &self,
+        input: &Path,
+        kind: Kind,
+        output: &Path,
+    ) -> std::result::Result<String, String> {
+        let mut rustc = self.file_command(input, kind, output).map_err(|error| error.to_string())?;
+        let result = rustc.output().cannot("run", &self.driver).map_err(|error| error.0)?;
+        if !result.status.success() {
+            return Err(format!("{}({})", String::from_utf8_lossy(&result.stderr), result.status));
+        }
+        fs::read_to_string(output).cannot("read", output).map_err(|error| error.0)
+    }
+
+    /// The folder of `libcuda_std.rlib` and its dependencies, for this architecture and pipeline.
+    fn cuda_std(&self) -> Result<&Path> {
+        if let Some(dir) = self.cuda_std.get() {
+            return Ok(dir);
+        }
+        let place = Stamp::default().value(env!("CARGO_MANIFEST_DIR")).finish();
+        let project = Entry::new(&format!("cuda_std-{place}"))?;
+        let pipeline = if self.release { "release" } else { "debug" };
+        let entry = Entry { dir: project.dir.join(format!("{}-{pipeline}", self.arch.sm_name())) };
+        let sources = LIBRARY_CRATES.into_iter().filter_map(own_crate);
+        let stamp = sources.fold(Stamp::default().value(&self.sysroot), |stamp, dir| {
+            stamp.files(&dir.join("Cargo.toml")).files(&dir.join("src"))
+        });
+        let dir = entry.ensure(&stamp.finish(), |dir| self.build_cuda_std(&project.dir, pipeline, dir))?;
+        Ok(self.cuda_std.get_or_init(|| dir))
+    }
+
+    fn build_cuda_std(&self, project: &Path, pipeline: &str, dir: &Path) -> nvvm_setup::Result<()> {
+        let _lock = nvvm_setup::lock(&project.join("build.lock"))?;
+        let source = match own_crate("cuda_std") {
+            Some(dir) => format!("path = {}", toml_path(&dir)),
+            None => format!("version = \"={}\"", env!("CARGO_PKG_VERSION")),
+        };
+        let manifest = format!(
+            "[package]\nname = \"single-file\"\nedition = \"2024\"\n\n[lib]\npath = \"lib.rs\"\n\n\
+             [dependencies]\ncuda_std = {{ {source} }}\n\n[workspace]\n"
+        );
+        write(&project.join("Cargo.toml"), &manifest)?;
+        write(&project.join("lib.rs"), "")?;
+
+        // Only cuda_std asks for the architecture, so the crates below it are built once for all.
+        let target = project.join("target");
+        let cargo = |format: &str| {
+            let mut cargo = self.cargo(&target, &["-Ctarget-cpu=sm_50".into(), "--cap-lints=allow".into()]);
+            cargo.current_dir(project).args(nvvm_setup::patches(&LIBRARY_CRATES[1..]));
+            cargo.args(["--package=cuda_std", "--lib", format, "--", &self.cpu_flag()]);
+            cargo
+        };
+        let what = format!("cuda_std for {} ({pipeline})", self.arch.sm_name());
+        nvvm_setup::run("Building", &what, cargo("--message-format=human"))?;
+
+        // A second run builds nothing, and lists the files that belong to this build.
+        let listing = cargo("--message-format=json").output().cannot("run", "cargo".as_ref())?.stdout;
+        clear(dir)?;
+        link_files(&target.join(pipeline).join("deps"), dir, &[DLL_EXTENSION])?;
+        for message in serde_json::Deserializer::from_slice(&listing).into_iter::<Value>().flatten() {
+            let files = message["filenames"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            for file in files.map(Path::new).filter(|file| file.starts_with(target.join(TARGET))) {
+                let is_library = file.extension().is_some_and(|extension| extension == "rlib");
+                let name = match message["target"]["name"].as_str() {
+                    Some("cuda_std") => "libcuda_std.rlib".as_ref(),
+                    _ => file.file_name().unwrap_or_default(),
+                };
+                if is_library {
+                    fs::copy(file, dir.join(name)).cannot("copy", file)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Compiles a file for a user: the compiler's messages are shown, and its inputs are watched.
+pub(crate) fn compile(
+    session: &Session,
+    input: &Path,
+    kind: Kind,
+    args: &[String],
+    output: &Path,
+) -> Result<()> {
+    let dep_info = output.with_extension("d");
+    let mut rustc = session.file_command(input, kind, output)?;
+    rustc.args(args).arg(if host::colours() { "--color=always" } else { "--color=never" });
+    if host::out_dir().is_some() {
+        rustc.arg(format!("--emit=link,dep-info={}", dep_info.display()));
+    }
+    let result = rustc.output().cannot("run", &session.driver)?;
+    let messages = String::from_utf8_lossy(&result.stderr);
+    if !result.status.success() {
+        eprint!("{messages}");
+        if result.status.code() != Some(1) {
+            eprintln!("nvvm-rustc ended with {}", result.status);
+        }
+        return Err(CudaBuilderError::BuildFailed);
+    }
+    host::show(&messages);
+    host::watch_dep_info(&dep_info, &[]);
+    LIBRARY_CRATES.into_iter().filter_map(own_crate).for_each(|dir: PathBuf| host::watch(&dir.join("src")));
+    Ok(())
+}
+
+/// The file's name, made an identifier.
+pub(crate) fn crate_name(input: &Path) -> String {
+    let stem = input.file_stem().unwrap_or_default().to_string_lossy();
+    let name: String =
+        stem.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' }).collect();
+    let taken = ["std", "core", "alloc", "cuda_std", "nvvm_rt"].contains(&&*name);
+    if taken || !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+        format!("k_{name}")
+    } else {
+        name
+    }
+}

@@ -1,0 +1,35 @@
+//! Compiles a crate of Rust GPU kernels to PTX, from a build script.
+//!
+//! ```no_run
+//! // build.rs
+//! let out = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
+//! cuda_builder::CudaBuilder::new("kernels").copy_to(out.join("kernels.ptx")).build().unwrap();
+//! ```
+//!
+//! The first build installs the compiler, and libnvvm if the machine has none, into a per-user cache.
+
+mod assemble;
+mod builder;
+mod cargo;
+mod error;
+mod file;
+mod host;
+mod libnvvm;
+mod pipeline;
+mod resources;
+mod session;
+
+pub use builder::{CudaBuilder, DebugInfo, EmitOption, Output};
+pub use error::CudaBuilderError;
+pub use libnvvm::{LIBDEVICE_BITCODE, NvvmProgram, dbg_version, ir_version, nvvm_version};
+pub use nvvm_options::Panics;
+pub use nvvm_sys::{NvvmArch, NvvmError, NvvmOption};
+pub use pipeline::Build;
+pub use resources::{Budget, Resources};
+
+/// For `cargo nvvm` and this project's test runners. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::assemble::assemble;
+    pub use crate::session::{Kind, Session, toolkit};
+}

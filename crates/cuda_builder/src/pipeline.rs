@@ -1,0 +1,185 @@
+//! One build, in order: compile for each architecture, assemble, check the budget, deliver.
+
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+use std::{env, fs, io};
+
+use nvvm_setup::{Context, Stamp};
+
+use crate::error::Result;
+use crate::session::{Kind, Session};
+use crate::{
+    CudaBuilder, CudaBuilderError, EmitOption, NvvmArch, Output, Resources, assemble, cargo, file, host,
+};
+
+/// What a build made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Build {
+    /// The compiled kernels.
+    pub path: PathBuf,
+    /// Each kernel on each architecture, if a report or a budget was asked for.
+    pub resources: Vec<Resources>,
+}
+
+/// Where a build's input and intermediate files are.
+struct Places {
+    input: PathBuf,
+    /// The folder of all builds of the input's workspace. One build at a time uses it.
+    shared: PathBuf,
+    /// The folder of the files of this input and these options.
+    own: PathBuf,
+    /// What those files are called.
+    name: String,
+}
+
+pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
+    let places = Places::of(builder)?;
+    let mut archs = [&[builder.arch][..], &builder.more_archs].concat();
+    archs.sort();
+    archs.dedup();
+    if archs.len() > 1 && builder.output != Output::Fatbin {
+        return Err(CudaBuilderError::Options("only a fatbin can hold several architectures".into()));
+    }
+    let sessions = archs.iter().map(|arch| Session::new(&builder.clone().arch(*arch)));
+    let mut sessions = sessions.collect::<Result<Vec<_>>>()?;
+    watch_tools(&sessions[0])?;
+
+    let _lock = nvvm_setup::lock(&places.shared.join("build.lock"))?;
+    fs::create_dir_all(&places.own).cannot("create", &places.own)?;
+    let (mut files, mut resources) = (Vec::new(), Vec::new());
+    for session in &mut sessions {
+        let ptx = compile(builder, session, &places)?;
+        if builder.report
+            || builder.budget.is_some()
+            || matches!(builder.output, Output::Cubin | Output::Fatbin)
+        {
+            let log = assemble::assemble(&session.toolkit, session.arch, &ptx, &ptx.with_extension("cubin"))?;
+            resources.extend(Resources::parse(&log, session.arch));
+        }
+        files.push((session.arch, ptx));
+    }
+    let ptx = &files[0].1;
+    advise(builder, ptx, &resources)?;
+    builder.budget.unwrap_or_default().check(&resources)?;
+
+    let result = ptx.with_extension(match builder.output {
+        Output::Ptx => "ptx",
+        Output::Cubin => "cubin",
+        Output::Fatbin => "fatbin",
+        Output::NvvmIr => "ll",
+    });
+    if builder.output == Output::Fatbin {
+        assemble::fatbin(&sessions[sessions.len() - 1].toolkit, &files, &result)?;
+    }
+    let path = builder.ptx_file_copy_path.clone().unwrap_or_else(|| result.clone());
+    deliver(&result, &path)?;
+    if let Some(emit) = builder.emit {
+        let extension = if emit == EmitOption::LlvmIr { "ll" } else { "bc" };
+        deliver(&ptx.with_extension(extension), &path.with_extension(extension))?;
+    }
+    if let Some(copy) = &builder.final_module_path {
+        deliver(&ptx.with_extension("ll"), copy)?;
+    }
+    Ok(Build { path, resources })
+}
+
+impl Places {
+    fn of(builder: &CudaBuilder) -> Result<Self> {
+        let is_file =
+            builder.input.extension().is_some_and(|extension| extension == "rs") && builder.input.is_file();
+        let absolute =
+            builder.input.canonicalize().ok().filter(|dir| is_file || dir.join("Cargo.toml").is_file());
+        let absolute =
+            absolute.ok_or_else(|| CudaBuilderError::CratePathDoesntExist(builder.input.clone()))?;
+        let workspace = if is_file { &absolute } else { cargo::workspace(&absolute) };
+        let from_cargo = host::target_root().or_else(|| env::var_os("CARGO_TARGET_DIR").map(PathBuf::from));
+        let root = match (&builder.target_dir, from_cargo) {
+            (Some(dir), _) => dir.clone(),
+            (None, Some(dir)) => dir.join("cuda-builder"),
+            (None, None) if is_file => nvvm_setup::home()?.join("files"),
+            (None, None) => workspace.join("target/cuda-builder"),
+        };
+        // Cargo confuses like-named crates of different workspaces that share a target folder.
+        let shared = root.join(Stamp::default().value(workspace).finish());
+        let shared = std::path::absolute(&shared).cannot("find", &shared)?;
+        let own = shared.join(Stamp::default().value((&absolute, format!("{builder:?}"))).finish());
+        let name = file::crate_name(&absolute);
+        // Messages name a single file as the user did.
+        Ok(Self { input: if is_file { builder.input.clone() } else { absolute }, shared, own, name })
+    }
+
+    fn ptx(&self, arch: NvvmArch) -> PathBuf {
+        self.own.join(format!("{}-{}.ptx", self.name, arch.sm_name()))
+    }
+}
+
+/// Returns the PTX file. The intermediate forms that were asked for lie beside it.
+fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places) -> Result<PathBuf> {
+    let ptx = places.ptx(session.arch);
+    let wants_ir = builder.emit == Some(EmitOption::LlvmIr) || builder.final_module_path.is_some();
+    session.options.keep_ir =
+        (wants_ir || builder.output == Output::NvvmIr).then(|| ptx.with_extension("ll"));
+    session.options.keep_bitcode =
+        (builder.emit == Some(EmitOption::Bitcode)).then(|| ptx.with_extension("bc"));
+    if places.input.is_file() {
+        file::compile(session, &places.input, builder.kind, &builder.build_args, &ptx)?;
+    } else {
+        deliver(
+            &cargo::compile(session, &places.input, builder.kind, &builder.build_args, &places.shared)?,
+            &ptx,
+        )?;
+    }
+    Ok(ptx)
+}
+
+fn watch_tools(session: &Session) -> Result<()> {
+    if host::out_dir().is_none() {
+        return Ok(());
+    }
+    nvvm_sys::SEARCH_VARS.into_iter().chain([nvvm_setup::DRIVER_VAR]).for_each(host::watch_var);
+    nvvm_setup::driver_inputs()?.iter().for_each(|input| host::watch(input));
+    // Our own copy never changes, and may be newer than the start of this build.
+    if session.toolkit.origin != nvvm_sys::Origin::Cache {
+        [&session.options.libnvvm, &session.options.libdevice]
+            .into_iter()
+            .flatten()
+            .for_each(|file| host::watch(file));
+    }
+    Ok(())
+}
+
+fn advise(builder: &CudaBuilder, ptx: &Path, resources: &[Resources]) -> Result<()> {
+    static UNOPTIMISED: Once = Once::new();
+    if builder.kind == Kind::Kernels && !builder.release {
+        UNOPTIMISED.call_once(|| {
+            host::warn("GPU kernels are unoptimised in a debug build; `--release` makes them fast")
+        });
+    }
+    let text = fs::read_to_string(ptx).cannot("read", ptx)?;
+    if !text.contains(".entry ") && !text.contains(".visible ") {
+        host::warn(&format!("{} has no kernels; mark a function with `#[kernel]`", builder.input.display()));
+    }
+    if builder.report && host::out_dir().is_some() {
+        resources.iter().for_each(|kernel| host::show(&kernel.to_string()));
+    }
+    Ok(())
+}
+
+/// Copies a file. An equal one is left alone, so that the host code which includes it is not built again.
+fn deliver(from: &Path, to: &Path) -> Result<()> {
+    let copy = || {
+        let bytes = fs::read(from)?;
+        if to.is_file() && fs::read(to).is_ok_and(|old| old == bytes) {
+            return Ok(());
+        }
+        to.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(to, bytes)
+    };
+    copy().map_err(|error| {
+        CudaBuilderError::FailedToCopyPtxFile(io::Error::new(
+            error.kind(),
+            format!("{}: {error}", to.display()),
+        ))
+    })
+}

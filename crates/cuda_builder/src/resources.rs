@@ -1,0 +1,170 @@
+//! What each kernel uses of the GPU, and limits on it.
+
+use std::fmt;
+
+use crate::error::Result;
+use crate::{CudaBuilderError, NvvmArch};
+
+/// What one kernel uses on one architecture, according to ptxas. Sizes are in bytes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resources {
+    /// The kernel's name.
+    pub kernel: String,
+    /// The architecture.
+    pub arch: NvvmArch,
+    /// Registers for each thread.
+    pub registers: u32,
+    /// Registers stored to the stack because too many were live.
+    pub spill_stores: u32,
+    /// Registers loaded back from the stack.
+    pub spill_loads: u32,
+    /// The stack frame of each thread, which is local memory.
+    pub stack: u32,
+    /// Static shared memory for each block.
+    pub shared: u32,
+    /// The constant memory of the module's statics.
+    pub constant: u32,
+    /// The checks that can panic inside a loop, as `file:line`.
+    pub checks_in_loops: Vec<String>,
+}
+
+impl Resources {
+    /// Reads the output of `ptxas --verbose`.
+    #[doc(hidden)]
+    pub fn parse(log: &str, arch: NvvmArch) -> Vec<Self> {
+        let (mut kernels, mut constant, mut described) = (Vec::<Self>::new(), 0, "");
+        for line in log.lines() {
+            let number =
+                |unit: &str| line.split_once(unit)?.0.split_whitespace().next_back()?.parse::<u32>().ok();
+            constant = number(" bytes cmem[3]").unwrap_or(constant);
+            if let Some((_, rest)) = line.split_once("Compiling entry function '") {
+                let kernel = rest.split('\'').next().unwrap_or(rest).to_owned();
+                kernels.push(Self { kernel, arch, constant, ..Self::default() });
+            } else if let Some((_, function)) = line.split_once("Function properties for ") {
+                described = function.trim();
+            } else if let Some(kernel) = kernels.last_mut() {
+                // The functions that a kernel calls are described after it, and their spills are its own.
+                kernel.spill_stores += number(" bytes spill stores").unwrap_or(0);
+                kernel.spill_loads += number(" bytes spill loads").unwrap_or(0);
+                let frame = number(" bytes stack frame").filter(|_| described == kernel.kernel);
+                kernel.stack =
+                    kernel.stack.max(number(" bytes cumulative stack size").or(frame).unwrap_or(0));
+                kernel.registers = number(" registers").unwrap_or(kernel.registers);
+                kernel.shared = number(" bytes smem").unwrap_or(kernel.shared);
+            }
+        }
+        kernels.sort_by(|a, b| a.kernel.cmp(&b.kernel));
+        kernels
+    }
+}
+
+impl fmt::Display for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kernel, arch, registers, spill_stores, stack, shared, constant, .. } = self;
+        write!(
+            f,
+            "{kernel} ({}): {registers} registers, {spill_stores} B spilled, {stack} B stack, {shared} B shared, \
+             {constant} B constant",
+            arch.sm_name()
+        )?;
+        self.checks_in_loops.iter().try_for_each(|place| write!(f, "\n    a check inside a loop at {place}"))
+    }
+}
+
+/// Limits that every kernel must keep: `Budget::new().registers(64).no_spills()`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Budget {
+    registers: Option<u32>,
+    spills: Option<u32>,
+    stack: Option<u32>,
+    shared: Option<u32>,
+}
+
+impl Budget {
+    /// No limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// At most this many registers for each thread.
+    #[must_use]
+    pub fn registers(self, most: u32) -> Self {
+        Self { registers: Some(most), ..self }
+    }
+
+    /// No register is spilled.
+    #[must_use]
+    pub fn no_spills(self) -> Self {
+        Self { spills: Some(0), ..self }
+    }
+
+    /// At most this many bytes of stack for each thread.
+    #[must_use]
+    pub fn stack(self, most: u32) -> Self {
+        Self { stack: Some(most), ..self }
+    }
+
+    /// At most this many bytes of static shared memory for each block.
+    #[must_use]
+    pub fn shared(self, most: u32) -> Self {
+        Self { shared: Some(most), ..self }
+    }
+
+    pub(crate) fn check(&self, kernels: &[Resources]) -> Result<()> {
+        let excesses = kernels.iter().flat_map(|used| {
+            let limits = [
+                (used.registers, self.registers, "registers"),
+                (used.spill_stores, self.spills, "bytes of spills"),
+                (used.stack, self.stack, "bytes of stack"),
+                (used.shared, self.shared, "bytes of shared memory"),
+            ];
+            limits.into_iter().filter_map(move |(amount, limit, unit)| {
+                let (limit, arch) = (limit.filter(|limit| amount > *limit)?, used.arch.sm_name());
+                Some(format!(
+                    "kernel `{}` uses {amount} {unit} on {arch}, over its budget of {limit}",
+                    used.kernel
+                ))
+            })
+        });
+        let excesses: Vec<_> = excesses.collect();
+        if excesses.is_empty() { Ok(()) } else { Err(CudaBuilderError::OverBudget(excesses.join("\n"))) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LOG: &str = "\
+ptxas info    : 8 bytes gmem, 1024 bytes cmem[3]
+ptxas info    : Compiling entry function 'big' for 'sm_90'
+ptxas info    : Function properties for big
+    96 bytes stack frame, 12 bytes spill stores, 16 bytes spill loads
+ptxas info    : Used 64 registers, used 1 barriers, 112 bytes cumulative stack size, 4096 bytes smem
+ptxas info    : Function properties for helper
+    16 bytes stack frame, 4 bytes spill stores, 4 bytes spill loads
+ptxas info    : Compiling entry function 'add' for 'sm_90'
+ptxas info    : Function properties for add
+    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
+ptxas info    : Used 12 registers, used 0 barriers, 380 bytes cmem[0]
+";
+
+    #[test]
+    fn a_budget_names_each_excess() {
+        let kernels = Resources::parse(LOG, NvvmArch::Compute90);
+        assert_eq!(
+            kernels.iter().map(Resources::to_string).collect::<Vec<_>>(),
+            [
+                "add (sm_90): 12 registers, 0 B spilled, 0 B stack, 0 B shared, 1024 B constant",
+                "big (sm_90): 64 registers, 16 B spilled, 112 B stack, 4096 B shared, 1024 B constant",
+            ]
+        );
+        Budget::new().registers(64).shared(4096).check(&kernels).unwrap();
+        assert_eq!(
+            Budget::new().registers(63).no_spills().check(&kernels).unwrap_err().to_string(),
+            "kernel `big` uses 64 registers on sm_90, over its budget of 63\n\
+             kernel `big` uses 16 bytes of spills on sm_90, over its budget of 0"
+        );
+    }
+}

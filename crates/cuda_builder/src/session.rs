@@ -1,0 +1,162 @@
+//! A builder's options, resolved to an installed compiler, a toolkit and the flags for them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use nvvm_options::{HOST_RUSTC_VAR, Options, TARGET};
+use nvvm_setup::{Toolchain, Wheels};
+use nvvm_sys::{Origin, Search, Toolkit};
+
+use crate::error::Result;
+use crate::{CudaBuilder, CudaBuilderError, DebugInfo, NvvmArch};
+
+/// What an input is compiled as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A library of kernels.
+    Kernels,
+    /// A program with a `fn main`, which becomes the one kernel `rust_program`.
+    Program,
+}
+
+/// The toolkit for `arch`: the one named, else one on the machine, else our own, which this installs.
+pub fn toolkit(named: Option<&Path>, arch: NvvmArch) -> Result<Toolkit> {
+    let search = Search::new(named);
+    if let Some(toolkit) = search.find(arch)? {
+        return Ok(toolkit);
+    }
+    let cached = || -> Result<Toolkit> {
+        let root = Wheels::DEFAULT.install().map_err(|error| CudaBuilderError::Toolkit(error.0))?;
+        let toolkit = Toolkit::at(&root, Origin::Cache)?;
+        toolkit.check(arch)?;
+        Ok(toolkit)
+    };
+    cached().map_err(|error| {
+        let passed_over = search.installed().filter_map(|toolkit| toolkit.check(arch).err());
+        CudaBuilderError::Toolkit(
+            passed_over.fold(error.to_string(), |all, why| format!("{all}\nnote: {why}")),
+        )
+    })
+}
+
+/// Everything needed to compile with one builder's options. Threads may share it.
+#[derive(Debug)]
+pub struct Session {
+    /// The toolkit in use.
+    pub toolkit: Toolkit,
+    /// What the driver is told about the crate that becomes PTX.
+    pub options: Options,
+    pub(crate) toolchain: Toolchain,
+    pub(crate) driver: PathBuf,
+    pub(crate) sysroot: PathBuf,
+    pub(crate) arch: NvvmArch,
+    pub(crate) release: bool,
+    pub(crate) debug: DebugInfo,
+    pub(crate) cuda_std: OnceLock<PathBuf>,
+}
+
+impl Session {
+    /// Installs what is missing. The builder's input path and outputs play no part.
+    pub fn new(builder: &CudaBuilder) -> Result<Self> {
+        let toolkit = toolkit(builder.cuda_path.as_deref(), builder.arch)?;
+        let libdevice = builder.libdevice.then(|| toolkit.libdevice(builder.arch.capability_value()));
+        let defaults = Options::default();
+        let options = Options {
+            libnvvm: Some(toolkit.libnvvm.clone()),
+            libdevice: libdevice.transpose()?,
+            libnvvm_opts: (builder.nvvm_opts != builder.release).then_some(builder.nvvm_opts),
+            panics: builder.panics,
+            timeout: builder.timeout.map_or(defaults.timeout, |limit| limit.as_secs().max(1)),
+            fma: builder.fma_contraction,
+            ftz: builder.ftz,
+            fast_sqrt: builder.fast_sqrt,
+            fast_div: builder.fast_div,
+            override_libm: builder.override_libm,
+            constant_memory: builder.use_constant_memory_space,
+            ..defaults
+        };
+        let toolchain = nvvm_setup::toolchain()?;
+        let driver = nvvm_setup::driver()?;
+        let sysroot = nvvm_setup::sysroot(&toolchain, &driver)?;
+        let (arch, release, debug) = (builder.arch, builder.release, builder.debug);
+        Ok(Self {
+            toolkit,
+            options,
+            toolchain,
+            driver,
+            sysroot,
+            arch,
+            release,
+            debug,
+            cuda_std: OnceLock::new(),
+        })
+    }
+
+    /// The driver with the target, sysroot, pipeline and options. The caller adds the input, its edition and
+    /// crate type, and `-o`.
+    pub fn bare_command(&self) -> Command {
+        let mut rustc = self.driver_command();
+        rustc.args(["--target", TARGET]).arg(self.sysroot_flag());
+        rustc
+    }
+
+    /// Runs LLVM text through the pipeline to PTX.
+    pub fn llvm_command(&self, input: &Path, output: &Path) -> Command {
+        let mut rustc = self.driver_command();
+        rustc.arg(format!("--nvvm-from-llvm={}", input.display())).arg("-o").arg(output);
+        rustc
+    }
+
+    fn driver_command(&self) -> Command {
+        let mut rustc = Command::new(&self.driver);
+        rustc.env(HOST_RUSTC_VAR, self.toolchain.rustc()).arg(self.cpu_flag());
+        rustc.arg(format!("-Copt-level={}", self.opt_level()));
+        if self.debug != DebugInfo::None {
+            rustc.arg(format!("-Cdebuginfo={}", self.debug_level()));
+        }
+        rustc.args(self.options.to_args());
+        rustc
+    }
+
+    /// `cargo rustc` for device code in this pipeline, with `flags` for every device crate.
+    pub(crate) fn cargo(&self, target_dir: &Path, flags: &[String]) -> Command {
+        let flags = [&[self.sysroot_flag()], flags].concat();
+        let mut cargo = self.toolchain.device_cargo(&self.driver, target_dir, &flags);
+        let profile = if self.release { "release" } else { "dev" };
+        cargo.args(["rustc", "--target", TARGET, "--profile", profile, "-Ztrim-paths"]);
+        // The workspace's profiles are written for the host. Its choice of checks is kept.
+        let settings = [
+            &format!("opt-level={}", self.opt_level()),
+            "debug=false",
+            "lto=false",
+            "incremental=false",
+            "strip=false",
+            "split-debuginfo='off'",
+            // Panic messages then hold no path of this machine.
+            "trim-paths='macro'",
+        ];
+        cargo.args(settings.map(|setting| format!("--config=profile.{profile}.{setting}")));
+        cargo
+    }
+
+    pub(crate) fn cpu_flag(&self) -> String {
+        format!("-Ctarget-cpu={}", self.arch.sm_name())
+    }
+
+    pub(crate) fn debug_level(&self) -> u32 {
+        match self.debug {
+            DebugInfo::None => 0,
+            DebugInfo::LineTables => 1,
+            DebugInfo::Full => 2,
+        }
+    }
+
+    fn sysroot_flag(&self) -> String {
+        format!("--sysroot={}", self.sysroot.display())
+    }
+
+    fn opt_level(&self) -> u32 {
+        if self.release { 3 } else { 0 }
+    }
+}
