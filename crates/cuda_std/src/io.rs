@@ -1,0 +1,34 @@
+//! Printing from a kernel. The driver copies the text to the host's stdout when the host synchronises.
+
+use core::ffi::c_void;
+
+/// Prints to the host's stdout, as `std::print!` does.
+#[cfg(target_os = "cuda")]
+#[macro_export]
+macro_rules! print {
+    ($($format:tt)*) => { $crate::__private::print(::core::format_args!($($format)*)) };
+}
+
+/// Prints a line to the host's stdout, as `std::println!` does.
+#[cfg(target_os = "cuda")]
+#[macro_export]
+macro_rules! println {
+    () => { $crate::print!("\n") };
+    ($($format:tt)*) => { $crate::print!("{}\n", ::core::format_args!($($format)*)) };
+}
+
+import! {
+    /// C's `printf`. `arguments` points to the values, each at its own alignment, with `f32` widened to
+    /// `f64` and small integers to 32 bits. Returns the number of values used.
+    ///
+    /// # Safety
+    /// `format` ends in a NUL, and `arguments` holds what it asks for.
+    pub fn vprintf(format: *const u8, arguments: *const c_void) -> i32 = "vprintf";
+
+    /// Reports a failed assertion and fails the launch. `char_size` is 1.
+    ///
+    /// # Safety
+    /// The three strings end in a NUL.
+    pub fn __assertfail(message: *const u8, file: *const u8, line: u32, function: *const u8, char_size: usize)
+        = "__assertfail";
+}

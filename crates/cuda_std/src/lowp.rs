@@ -1,0 +1,325 @@
+//! 16-bit floats, alone and in pairs, on the GPU's own instructions.
+//!
+//! The `half` crate's types compute in software; these have the same bits and convert to and from them for
+//! free. Every operation rounds to nearest, ties to even, and is never fused, so the host gives the same
+//! bits (a NaN's aside). [`Bf16`] is native from sm_80 on, and goes through `f32` before that.
+
+use core::cmp::Ordering;
+use core::fmt;
+use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+
+use cuda_std_macros::family;
+
+/// `a * b + c`, rounded to odd, so that rounding it again to 16 bits is as good as rounding once.
+#[allow(dead_code)]
+#[inline]
+fn fma_to_odd(a: f32, b: f32, c: f32) -> f32 {
+    // The product of two 16-bit floats is exact in `f64`; the sum's error comes from Knuth's two-sum.
+    let (product, c) = (f64::from(a) * f64::from(b), f64::from(c));
+    let sum = product + c;
+    let part = sum - product;
+    let error = (product - (sum - part)) + (c - part);
+    let rounded = sum as f32;
+    let excess = (sum - f64::from(rounded)) + error;
+    match rounded.to_bits() & 1 {
+        0 if excess > 0.0 => rounded.next_up(),
+        0 if excess < 0.0 => rounded.next_down(),
+        _ => rounded,
+    }
+}
+
+impl F16 {
+    /// The nearest `F16`.
+    #[inline(always)]
+    pub fn from_f32(value: f32) -> Self {
+        #[cfg(not(target_os = "cuda"))]
+        return Self(half::f16::from_f32(value).to_bits());
+        let bits: u16;
+        // SAFETY: arithmetic on registers.
+        unsafe { ptx!("cvt.rn.f16.f32 {}, {};", out(reg16) bits, in(reg32) value, options(pure, nomem)) };
+        Self(bits)
+    }
+
+    /// The same number as an `f32`.
+    #[inline(always)]
+    pub fn to_f32(self) -> f32 {
+        #[cfg(not(target_os = "cuda"))]
+        return half::f16::from_bits(self.0).to_f32();
+        let value: f32;
+        // SAFETY: arithmetic on registers.
+        unsafe { ptx!("cvt.f32.f16 {}, {};", out(reg32) value, in(reg16) self.0, options(pure, nomem)) };
+        value
+    }
+}
+
+impl Bf16 {
+    /// The nearest `Bf16`.
+    #[inline(always)]
+    pub fn from_f32(value: f32) -> Self {
+        if cfg!(target_feature = "sm_80") {
+            let bits: u16;
+            // SAFETY: arithmetic on registers.
+            unsafe {
+                ptx!("cvt.rn.bf16.f32 {}, {};", out(reg16) bits, in(reg32) value, options(pure, nomem))
+            };
+            return Self(bits);
+        }
+        let bits = value.to_bits();
+        Self(if value.is_nan() { 0x7fff } else { ((bits + 0x7fff + (bits >> 16 & 1)) >> 16) as u16 })
+    }
+
+    /// The same number as an `f32`.
+    #[inline(always)]
+    pub fn to_f32(self) -> f32 {
+        f32::from_bits(u32::from(self.0) << 16)
+    }
+}
+
+family! {
+    // FMA_FROM and ADD_FROM are the least architectures with `fma`, and with `add`, `sub` and `mul`.
+    (SCALAR, PAIR, HALF, PTX, UNIT, FMA_FROM, ADD_FROM, DOC) in [
+        (F16, F16x2, f16, "f16", 0x3c00, "sm_53", "sm_53", "An IEEE 754 binary16 number: CUDA's `__half`."),
+        (Bf16, Bf16x2, bf16, "bf16", 0x3f80, "sm_80", "sm_90", "The high half of an `f32`: CUDA's `__nv_bfloat16`."),
+    ] =>
+    #[doc = DOC]
+    #[derive(Clone, Copy, Default)]
+    #[repr(transparent)]
+    pub struct SCALAR(u16);
+
+    #[doc = concat!("Two [`", stringify!(SCALAR), "`] in one register, x in its low half.")]
+    #[derive(Clone, Copy, Default)]
+    #[repr(transparent)]
+    pub struct PAIR(u32);
+
+    impl SCALAR {
+        /// Zero.
+        pub const ZERO: Self = Self(0);
+        /// One.
+        pub const ONE: Self = Self(UNIT);
+
+        #[inline(always)]
+        fn fma_by_parts(self, a: Self, b: Self) -> Self {
+            Self::from_f32(fma_to_odd(self.to_f32(), a.to_f32(), b.to_f32()))
+        }
+
+        #[inline(always)]
+        fn zip(self, other: Self, operation: impl Fn(f32, f32) -> f32) -> Self {
+            Self::from_f32(operation(self.to_f32(), other.to_f32()))
+        }
+    }
+
+    impl PAIR {
+        /// Zero in both lanes.
+        pub const ZERO: Self = Self(0);
+        /// One in both lanes.
+        pub const ONE: Self = Self(UNIT * 0x1_0001);
+
+        /// The pair of `x` and `y`.
+        #[inline(always)]
+        pub const fn new(x: SCALAR, y: SCALAR) -> Self {
+            Self(x.0 as u32 | (y.0 as u32) << 16)
+        }
+
+        /// The first lane.
+        #[inline(always)]
+        pub const fn x(self) -> SCALAR {
+            SCALAR(self.0 as u16)
+        }
+
+        /// The second lane.
+        #[inline(always)]
+        pub const fn y(self) -> SCALAR {
+            SCALAR((self.0 >> 16) as u16)
+        }
+
+        /// The pair nearest to `x` and `y`. From sm_80 on it is one instruction.
+        #[inline(always)]
+        pub fn from_f32(x: f32, y: f32) -> Self {
+            if cfg!(target_feature = "sm_80") {
+                let bits: u32;
+                // SAFETY: arithmetic on registers.
+                unsafe {
+                    ptx!(
+                        concat!("cvt.rn.", PTX, "x2.f32 {}, {}, {};"),
+                        out(reg32) bits, in(reg32) y, in(reg32) x, options(pure, nomem),
+                    );
+                }
+                return Self(bits);
+            }
+            Self::new(SCALAR::from_f32(x), SCALAR::from_f32(y))
+        }
+
+        /// Both lanes as `f32`.
+        #[inline(always)]
+        pub fn to_f32(self) -> (f32, f32) {
+            (self.x().to_f32(), self.y().to_f32())
+        }
+
+        #[inline(always)]
+        fn fma_by_parts(self, a: Self, b: Self) -> Self {
+            Self::new(self.x().fma_by_parts(a.x(), b.x()), self.y().fma_by_parts(a.y(), b.y()))
+        }
+
+        #[inline(always)]
+        fn zip(self, other: Self, operation: impl Fn(f32, f32) -> f32) -> Self {
+            Self::new(self.x().zip(other.x(), &operation), self.y().zip(other.y(), &operation))
+        }
+    }
+
+    each! { (T, BITS, CLASS, LANES, SIGN) in [(SCALAR, u16, reg16, "", 0x8000), (PAIR, u32, reg32, "x2", 0x8000_8000)] =>
+        impl T {
+            /// The value with these bits.
+            #[inline(always)]
+            pub const fn from_bits(bits: BITS) -> Self {
+                Self(bits)
+            }
+
+            /// The value's bits.
+            #[inline(always)]
+            pub const fn to_bits(self) -> BITS {
+                self.0
+            }
+
+            /// The absolute value.
+            #[inline(always)]
+            pub const fn abs(self) -> Self {
+                Self(self.0 & !SIGN)
+            }
+
+            /// `self * a + b`, rounded once.
+            #[inline(always)]
+            pub fn mul_add(self, a: Self, b: Self) -> Self {
+                if cfg!(target_feature = FMA_FROM) {
+                    let bits: BITS;
+                    // SAFETY: arithmetic on registers.
+                    unsafe {
+                        ptx!(
+                            concat!("fma.rn.", PTX, LANES, " {}, {}, {}, {};"),
+                            out(CLASS) bits, in(CLASS) self.0, in(CLASS) a.0, in(CLASS) b.0, options(pure, nomem),
+                        );
+                    }
+                    return Self(bits);
+                }
+                self.fma_by_parts(a, b)
+            }
+
+            each! { (NAME, DOC) in [(min, "The lesser, ignoring a NaN."), (max, "The greater, ignoring a NaN.")] =>
+                #[doc = DOC]
+                #[inline(always)]
+                pub fn NAME(self, other: Self) -> Self {
+                    if cfg!(target_feature = "sm_80") {
+                        let bits: BITS;
+                        // SAFETY: arithmetic on registers.
+                        unsafe {
+                            ptx!(
+                                concat!(stringify!(NAME), ".", PTX, LANES, " {}, {}, {};"),
+                                out(CLASS) bits, in(CLASS) self.0, in(CLASS) other.0, options(pure, nomem),
+                            );
+                        }
+                        return Self(bits);
+                    }
+                    self.zip(other, f32::NAME)
+                }
+            }
+        }
+
+        each! {
+            (TRAIT, NAME, BY_FMA) in [
+                (Add, add, self.mul_add(Self::ONE, other)),
+                (Sub, sub, self.mul_add(Self::ONE, -other)),
+                (Mul, mul, self.mul_add(other, -Self::ZERO)),
+            ] =>
+            impl TRAIT for T {
+                type Output = Self;
+
+                #[inline(always)]
+                fn NAME(self, other: Self) -> Self {
+                    if cfg!(target_feature = ADD_FROM) {
+                        let bits: BITS;
+                        // SAFETY: arithmetic on registers.
+                        unsafe {
+                            ptx!(
+                                concat!(stringify!(NAME), ".rn.", PTX, LANES, " {}, {}, {};"),
+                                out(CLASS) bits, in(CLASS) self.0, in(CLASS) other.0, options(pure, nomem),
+                            );
+                        }
+                        return Self(bits);
+                    }
+                    if cfg!(target_feature = FMA_FROM) { BY_FMA } else { self.zip(other, f32::NAME) }
+                }
+            }
+        }
+
+        impl Div for T {
+            type Output = Self;
+
+            #[inline(always)]
+            fn div(self, other: Self) -> Self {
+                self.zip(other, f32::div)
+            }
+        }
+
+        each! { (TRAIT, NAME) in [(Add, add), (Sub, sub), (Mul, mul), (Div, div)] =>
+            impl [<TRAIT Assign>] for T {
+                #[inline(always)]
+                fn [<NAME _assign>](&mut self, other: Self) {
+                    *self = self.NAME(other);
+                }
+            }
+        }
+
+        impl Neg for T {
+            type Output = Self;
+
+            #[inline(always)]
+            fn neg(self) -> Self {
+                Self(self.0 ^ SIGN)
+            }
+        }
+
+        impl PartialEq for T {
+            #[inline(always)]
+            fn eq(&self, other: &Self) -> bool {
+                self.to_f32() == other.to_f32()
+            }
+        }
+
+        impl fmt::Debug for T {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.to_f32().fmt(f)
+            }
+        }
+
+        // SAFETY: any bits make a number.
+        unsafe impl crate::cache::Plain for T {}
+    }
+
+    impl PartialOrd for SCALAR {
+        #[inline(always)]
+        fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+            self.to_f32().partial_cmp(&other.to_f32())
+        }
+    }
+
+    impl fmt::Display for SCALAR {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            self.to_f32().fmt(f)
+        }
+    }
+
+    #[cfg(feature = "half")]
+    impl From<half::HALF> for SCALAR {
+        #[inline(always)]
+        fn from(value: half::HALF) -> Self {
+            Self(value.to_bits())
+        }
+    }
+
+    #[cfg(feature = "half")]
+    impl From<SCALAR> for half::HALF {
+        #[inline(always)]
+        fn from(value: SCALAR) -> Self {
+            Self::from_bits(value.0)
+        }
+    }
+}

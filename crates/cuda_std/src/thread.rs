@@ -1,0 +1,230 @@
+//! Where a thread stands in its launch, and the barriers and fences between threads.
+//!
+//! A launch is a grid of blocks, and a block is up to 1024 threads, each with three dimensions.
+
+use cuda_std_macros::family;
+#[cfg(feature = "glam")]
+use glam::{UVec2, UVec3};
+
+family! {
+    (NAME, REGISTER, WHAT, CUDA) in [
+        (thread_idx, "tid", "This thread's index in its block", "threadIdx"),
+        (block_idx, "ctaid", "This block's index in the grid", "blockIdx"),
+        (block_dim, "ntid", "The number of threads in a block", "blockDim"),
+        (grid_dim, "nctaid", "The number of blocks in the grid", "gridDim"),
+    ] =>
+    each! { (AXIS, LETTER) in [(x, "x"), (y, "y"), (z, "z")] =>
+        #[doc = concat!(WHAT, " along ", LETTER, ": `", CUDA, ".", LETTER, "`.")]
+        #[inline(always)]
+        pub fn [<NAME _ AXIS>]() -> u32 {
+            import! { fn read() -> u32 = concat!("llvm.nvvm.read.ptx.sreg.", REGISTER, ".", LETTER); }
+            // SAFETY: reading a special register has no conditions.
+            unsafe { read() }
+        }
+    }
+
+    #[doc = concat!(WHAT, ": `", CUDA, "`.")]
+    #[cfg(feature = "glam")]
+    #[inline(always)]
+    pub fn NAME() -> UVec3 {
+        UVec3::new([<NAME _x>](), [<NAME _y>](), [<NAME _z>]())
+    }
+}
+
+/// This thread's index in the grid along x: `blockIdx.x * blockDim.x + threadIdx.x`, wrapping.
+#[inline(always)]
+pub fn index_1d() -> u32 {
+    block_idx_x().wrapping_mul(block_dim_x()).wrapping_add(thread_idx_x())
+}
+
+/// This thread's index in the grid along x and y.
+#[cfg(feature = "glam")]
+#[inline(always)]
+pub fn index_2d() -> UVec2 {
+    UVec2::new(index_1d(), block_idx_y() * block_dim_y() + thread_idx_y())
+}
+
+/// This thread's index in the grid along x, y and z.
+#[cfg(feature = "glam")]
+#[inline(always)]
+pub fn index_3d() -> UVec3 {
+    index_2d().extend(block_idx_z() * block_dim_z() + thread_idx_z())
+}
+
+/// This thread's number in its block, counting x fastest. Warps are runs of 32 such numbers.
+#[inline(always)]
+pub fn rank_in_block() -> u32 {
+    (thread_idx_z() * block_dim_y() + thread_idx_y()) * block_dim_x() + thread_idx_x()
+}
+
+/// The number of threads in a block.
+#[inline(always)]
+pub fn block_size() -> u32 {
+    block_dim_x() * block_dim_y() * block_dim_z()
+}
+
+/// A launch can hold 2^73 threads. Block numbers stop here, so that no thread's number wraps around to
+/// another's; 2^53 is past the end of every slice.
+const MOST_BLOCKS: usize = usize::MAX >> 11;
+
+/// This thread's number in the whole launch, whatever its shape: blocks in order, x fastest.
+#[inline(always)]
+pub fn rank_in_grid() -> usize {
+    let row = block_idx_z() * grid_dim_y() + block_idx_y();
+    let block = row as usize * grid_dim_x() as usize + block_idx_x() as usize;
+    block.min(MOST_BLOCKS) * block_size() as usize + rank_in_block() as usize
+}
+
+/// The number of threads in the whole launch.
+#[inline(always)]
+pub fn grid_size() -> usize {
+    let blocks = (grid_dim_z() * grid_dim_y()) as usize * grid_dim_x() as usize;
+    blocks.min(MOST_BLOCKS) * block_size() as usize
+}
+
+/// The low 32 bits of [`rank_in_grid`].
+#[inline(always)]
+pub fn index() -> u32 {
+    let row = block_idx_z() * grid_dim_y() + block_idx_y();
+    let block = row.wrapping_mul(grid_dim_x()).wrapping_add(block_idx_x());
+    block.wrapping_mul(block_size()).wrapping_add(rank_in_block())
+}
+
+/// Whether this is the first thread of the first block.
+#[inline(always)]
+pub fn first() -> bool {
+    thread_idx_x() | thread_idx_y() | thread_idx_z() | block_idx_x() | block_idx_y() | block_idx_z() == 0
+}
+
+/// The number of threads in a warp, which is 32 on every architecture.
+#[inline(always)]
+pub fn warp_size() -> u32 {
+    32
+}
+
+import! {
+    fn barrier(id: u32) = "llvm.nvvm.barrier.sync";
+    fn barrier_counted(id: u32, threads: u32) = "llvm.nvvm.barrier.sync.cnt";
+    fn barrier_aligned() = "llvm.nvvm.barrier0";
+}
+
+/// Waits until every thread of the block that has not exited reaches a `sync_threads`. Memory accesses
+/// made before it are visible to the whole block after it.
+///
+/// From sm_70 on this is the non-aligned `barrier.sync`, so threads may reach it by different paths.
+/// Before that it is [`sync_threads_aligned`], with that function's condition.
+#[inline(always)]
+pub fn sync_threads() {
+    // SAFETY: barrier 0 exists, and the non-aligned form has no other condition.
+    unsafe { if cfg!(target_feature = "sm_70") { barrier(0) } else { barrier_aligned() } }
+}
+
+/// [`sync_threads`] as the aligned `bar.sync`: CUDA's `__syncthreads`.
+///
+/// # Safety
+/// All threads of the block must execute this same call: in a branch, they must all have taken it.
+#[inline(always)]
+pub unsafe fn sync_threads_aligned() {
+    // SAFETY: the caller's promise.
+    unsafe { barrier_aligned() }
+}
+
+#[inline(always)]
+#[track_caller]
+fn check_barrier(id: u32, threads: u32) {
+    requires!("sm_70");
+    assert!(id < 16, "a barrier's id must be below 16");
+    assert!(threads != 0 && threads.is_multiple_of(32), "a barrier's thread count must be a multiple of 32");
+}
+
+/// Waits until `threads` threads of the block have reached barrier `id`. Needs sm_70.
+///
+/// Barrier 0 is the one that [`sync_threads`] uses.
+///
+/// # Panics
+/// If `id` is above 15, or `threads` is not a positive multiple of 32.
+#[inline(always)]
+#[track_caller]
+pub fn barrier_sync(id: u32, threads: u32) {
+    check_barrier(id, threads);
+    // SAFETY: the operands were checked.
+    unsafe { barrier_counted(id, threads) }
+}
+
+/// Counts towards barrier `id` as [`barrier_sync`] does, without waiting for the others. Needs sm_70.
+///
+/// # Panics
+/// As [`barrier_sync`].
+#[inline(always)]
+#[track_caller]
+pub fn barrier_arrive(id: u32, threads: u32) {
+    check_barrier(id, threads);
+    // SAFETY: the operands were checked.
+    unsafe { ptx!("barrier.arrive {}, {};", in(reg32) id, in(reg32) threads) }
+}
+
+family! {
+    (NAME, WHAT, BEFORE, AFTER, TYPE, RESULT) in [
+        (count, "the number of threads whose", "popc.u32 {0}", "", u32, result),
+        (and, "whether every thread's", "and.pred q", "selp.u32 {0}, 1, 0, q;", bool, result != 0),
+        (or, "whether any thread's", "or.pred q", "selp.u32 {0}, 1, 0, q;", bool, result != 0),
+    ] =>
+    #[doc = concat!("[`sync_threads`] that also returns ", WHAT, " `predicate` is not zero.")]
+    #[inline(always)]
+    pub fn [<sync_threads_ NAME>](predicate: u32) -> u32 {
+        let result: u32;
+        // SAFETY: as in `sync_threads`. Before sm_70, ptxas takes this for the aligned form.
+        unsafe {
+            ptx!(
+                concat!("{{ .reg .pred p, q; setp.ne.u32 p, {1}, 0; barrier.red.", BEFORE, ", 0, p; ", AFTER, " }}"),
+                out(reg32) result, in(reg32) predicate,
+            );
+        }
+        result
+    }
+
+    #[doc = concat!("[`barrier_sync`] that also returns ", WHAT, " `predicate` holds. Needs sm_70.")]
+    ///
+    /// # Panics
+    /// As [`barrier_sync`].
+    #[inline(always)]
+    #[track_caller]
+    pub fn [<barrier_sync_ NAME>](id: u32, threads: u32, predicate: bool) -> TYPE {
+        check_barrier(id, threads);
+        let result: u32;
+        // SAFETY: the operands were checked.
+        unsafe {
+            ptx!(
+                concat!(
+                    "{{ .reg .pred p, q; setp.ne.u32 p, {1}, 0; barrier.red.", BEFORE, ", {2}, {3}, p; ", AFTER, " }}"
+                ),
+                out(reg32) result, in(reg32) u32::from(predicate), in(reg32) id, in(reg32) threads,
+            );
+        }
+        RESULT
+    }
+}
+
+family! {
+    (NAME, LEVEL, WHO) in [
+        (block_fence, "cta", "its block: `__threadfence_block`"),
+        (grid_fence, "gl", "the grid: `__threadfence`"),
+        (device_fence, "gl", "the device: `__threadfence`"),
+        (system_fence, "sys", "the host and every device: `__threadfence_system`"),
+    ] =>
+    #[doc = concat!("Orders this thread's memory accesses as seen by ", WHO, ". It waits for no thread.")]
+    #[inline(always)]
+    pub fn NAME() {
+        import! { fn membar() = concat!("llvm.nvvm.membar.", LEVEL); }
+        // SAFETY: a fence has no conditions.
+        unsafe { membar() }
+    }
+}
+
+/// Suspends the thread for up to twice `nanoseconds`, and at most a millisecond. Needs sm_70.
+#[inline(always)]
+pub fn nanosleep(nanoseconds: u32) {
+    requires!("sm_70");
+    // SAFETY: sleeping has no conditions.
+    unsafe { ptx!("nanosleep.u32 {};", in(reg32) nanoseconds) }
+}

@@ -1,0 +1,60 @@
+//! Vectors of two and four lanes, aligned to their size so that one instruction moves them.
+//!
+//! They have the layout of CUDA's `float4` and its kin.
+
+use cuda_std_macros::family;
+
+family! {
+    (NAME, T, N, ALIGN, LANES) in [
+        (U8x2, u8, 2, 2, [x, y]), (U8x4, u8, 4, 4, [x, y, z, w]),
+        (I8x2, i8, 2, 2, [x, y]), (I8x4, i8, 4, 4, [x, y, z, w]),
+        (U16x2, u16, 2, 4, [x, y]), (U16x4, u16, 4, 8, [x, y, z, w]),
+        (I16x2, i16, 2, 4, [x, y]), (I16x4, i16, 4, 8, [x, y, z, w]),
+        (U32x2, u32, 2, 8, [x, y]), (U32x4, u32, 4, 16, [x, y, z, w]),
+        (I32x2, i32, 2, 8, [x, y]), (I32x4, i32, 4, 16, [x, y, z, w]),
+        (F32x2, f32, 2, 8, [x, y]), (F32x4, f32, 4, 16, [x, y, z, w]),
+        (U64x2, u64, 2, 16, [x, y]), (I64x2, i64, 2, 16, [x, y]), (F64x2, f64, 2, 16, [x, y]),
+    ] =>
+    #[doc = concat!(N, " lanes of `", stringify!(T), "`, aligned to ", ALIGN, " bytes.")]
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    #[repr(C, align(ALIGN))]
+    pub struct NAME {
+        each! { LANE in LANES =>
+            #[doc = concat!("Lane ", stringify!(LANE), ".")]
+            pub LANE: T,
+        }
+    }
+
+    impl NAME {
+        /// A vector of these lanes.
+        #[inline(always)]
+        pub const fn new(each!(LANE in LANES => LANE: T,)) -> Self {
+            Self { each!(LANE in LANES => LANE,) }
+        }
+
+        /// The lanes, in the order of memory.
+        #[inline(always)]
+        pub const fn to_array(self) -> [T; N] {
+            [each!(LANE in LANES => self.LANE,)]
+        }
+
+        /// Views `scalars` as vectors, with the scalars left over; `None` if its start is not aligned.
+        #[inline(always)]
+        pub fn cast_slice(scalars: &[T]) -> Option<(&[Self], &[T])> {
+            let (vectors, rest) = scalars.as_chunks::<N>();
+            let start = vectors.as_ptr().cast::<Self>();
+            // SAFETY: it is aligned, and a vector is laid out as an array of its lanes.
+            start.is_aligned().then(|| (unsafe { core::slice::from_raw_parts(start, vectors.len()) }, rest))
+        }
+    }
+
+    impl From<[T; N]> for NAME {
+        #[inline(always)]
+        fn from([each!(LANE in LANES => LANE,)]: [T; N]) -> Self {
+            Self { each!(LANE in LANES => LANE,) }
+        }
+    }
+
+    // SAFETY: the lanes fill it, and any bits make a number.
+    unsafe impl crate::cache::Plain for NAME {}
+}

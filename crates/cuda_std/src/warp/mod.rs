@@ -1,0 +1,142 @@
+//! Operations among the 32 threads (lanes) of a warp.
+//!
+//! # The mask condition
+//! Most functions here take a `mask` with a bit for each lane that takes part. The calling lane's bit must
+//! be set, and every lane in the mask that has not exited must call the same function with the same mask.
+//! A value read from a lane outside the mask is unspecified. [`FULL_MASK`] names all 32 lanes.
+
+mod reduce;
+mod shuffle;
+
+use cuda_std_macros::family;
+
+pub use self::reduce::*;
+pub use self::shuffle::*;
+
+/// The mask of all 32 lanes.
+pub const FULL_MASK: u32 = u32::MAX;
+
+/// This thread's place in its warp, from 0 to 31.
+#[inline(always)]
+pub fn lane_id() -> u32 {
+    import! { fn read() -> u32 = "llvm.nvvm.read.ptx.sreg.laneid"; }
+    // SAFETY: reading a special register has no conditions.
+    unsafe { read() }
+}
+
+family! {
+    (NAME, WHICH) in [
+        (eq, "this lane"), (lt, "the lanes below this one"), (le, "this lane and those below"),
+        (gt, "the lanes above this one"), (ge, "this lane and those above"),
+    ] =>
+    #[doc = concat!("The mask of ", WHICH, ".")]
+    #[inline(always)]
+    pub fn [<lanemask_ NAME>]() -> u32 {
+        import! { fn read() -> u32 = concat!("llvm.nvvm.read.ptx.sreg.lanemask.", stringify!(NAME)); }
+        // SAFETY: reading a special register has no conditions.
+        unsafe { read() }
+    }
+}
+
+/// The lanes that happen to execute this call together: `__activemask`.
+///
+/// Lanes on the same path need not be among them, so derive a mask from [`warp_vote_ballot`] instead when it
+/// must name them all.
+#[inline(always)]
+pub fn activemask() -> u32 {
+    let mask: u32;
+    // SAFETY: it has no conditions.
+    unsafe { ptx!("activemask.b32 {};", out(reg32) mask) };
+    mask
+}
+
+/// Waits for the lanes in `mask`, and orders memory among them: `__syncwarp`.
+///
+/// # Safety
+/// [The mask condition](self#the-mask-condition).
+#[inline(always)]
+pub unsafe fn sync_warp(mask: u32) {
+    import! { fn sync(mask: u32) = "llvm.nvvm.bar.warp.sync"; }
+    // SAFETY: the caller's promise.
+    unsafe { sync(mask) }
+}
+
+family! {
+    (NAME, PTX, T, DOC) in [
+        (all, "all", bool, "Whether `predicate` holds in every lane of `mask`: `__all_sync`."),
+        (any, "any", bool, "Whether `predicate` holds in some lane of `mask`: `__any_sync`."),
+        (uniform, "uni", bool, "Whether `predicate` is the same in all lanes of `mask`: `__uni_sync`."),
+        (ballot, "ballot", u32, "The lanes of `mask` in which `predicate` holds: `__ballot_sync`."),
+    ] =>
+    #[doc = DOC]
+    ///
+    /// # Safety
+    /// [The mask condition](self#the-mask-condition).
+    #[inline(always)]
+    pub unsafe fn [<warp_vote_ NAME>](mask: u32, predicate: bool) -> T {
+        import! { fn vote(mask: u32, predicate: bool) -> T = concat!("llvm.nvvm.vote.", PTX, ".sync"); }
+        // SAFETY: the caller's promise.
+        unsafe { vote(mask, predicate) }
+    }
+}
+
+/// A 32- or 64-bit number that lanes can compare. Floats match by their bits.
+pub trait WarpMatchValue: Copy + crate::device::Sealed {
+    #[doc(hidden)]
+    unsafe fn match_any(mask: u32, value: Self) -> u32;
+    #[doc(hidden)]
+    unsafe fn match_all(mask: u32, value: Self) -> Option<u32>;
+}
+
+/// The `{i32, i1}` of `match.all`.
+#[repr(C)]
+struct Matched {
+    mask: u32,
+    same: bool,
+}
+
+import! {
+    fn match_any_u32(mask: u32, value: u32) -> u32 = "llvm.nvvm.match.any.sync.i32";
+    fn match_any_u64(mask: u32, value: u64) -> u32 = "llvm.nvvm.match.any.sync.i64";
+    fn match_all_u32(mask: u32, value: u32) -> Matched = "llvm.nvvm.match.all.sync.i32p";
+    fn match_all_u64(mask: u32, value: u64) -> Matched = "llvm.nvvm.match.all.sync.i64p";
+}
+
+family! { (BITS, TYPES) in [(u32, [u32, i32, f32]), (u64, [u64, i64, f64])], T in TYPES =>
+    impl WarpMatchValue for T {
+        #[inline(always)]
+        unsafe fn match_any(mask: u32, value: Self) -> u32 {
+            // SAFETY: the caller's promise.
+            unsafe { [<match_any_ BITS>](mask, BITS::from_ne_bytes(value.to_ne_bytes())) }
+        }
+
+        #[inline(always)]
+        unsafe fn match_all(mask: u32, value: Self) -> Option<u32> {
+            // SAFETY: the caller's promise.
+            let matched = unsafe { [<match_all_ BITS>](mask, BITS::from_ne_bytes(value.to_ne_bytes())) };
+            matched.same.then_some(matched.mask)
+        }
+    }
+}
+
+/// The lanes of `mask` whose `value` has the same bits as this lane's: `__match_any_sync`. Needs sm_70.
+///
+/// # Safety
+/// [The mask condition](self#the-mask-condition).
+#[inline(always)]
+pub unsafe fn warp_match_any<T: WarpMatchValue>(mask: u32, value: T) -> u32 {
+    requires!("sm_70");
+    // SAFETY: the caller's promise.
+    unsafe { T::match_any(mask, value) }
+}
+
+/// `Some(mask)` if `value` has the same bits in all lanes of `mask`: `__match_all_sync`. Needs sm_70.
+///
+/// # Safety
+/// [The mask condition](self#the-mask-condition).
+#[inline(always)]
+pub unsafe fn warp_match_all<T: WarpMatchValue>(mask: u32, value: T) -> Option<u32> {
+    requires!("sm_70");
+    // SAFETY: the caller's promise.
+    unsafe { T::match_all(mask, value) }
+}
