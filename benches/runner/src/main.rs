@@ -1,0 +1,66 @@
+//! `nvvm-bench [--only=KERNEL,..] [--chart=FILE] CUDA_DIR RUST_DIR..`: times folders of PTX against the first.
+//!
+//! A folder named `upstream` holds the PTX of rustc's own nvptx64 target. The driver assembles them all alike.
+
+mod gpu;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use cudarc::driver::{CudaContext, result, sys};
+use nvvm_bench::cases::{Abi, KERNELS};
+use nvvm_bench::report::Results;
+
+use crate::gpu::Variant;
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let (mut kernels, mut chart, mut variants) = (KERNELS.to_vec(), None, Vec::new());
+    for argument in std::env::args().skip(1) {
+        if let Some(names) = argument.strip_prefix("--only=") {
+            kernels.retain(|kernel| names.split(',').any(|name| kernel.contains(name)));
+        } else if let Some(file) = argument.strip_prefix("--chart=") {
+            chart = Some(PathBuf::from(file));
+        } else {
+            let dir = PathBuf::from(&argument);
+            let name = dir.file_name().filter(|_| dir.is_dir()).ok_or(format!("{argument} is no folder"))?;
+            let abi = if name == "upstream" { Abi::Upstream } else { Abi::Rust };
+            let abi = if variants.is_empty() { Abi::Cuda } else { abi };
+            variants.push(Variant { name: name.display().to_string(), dir, abi });
+        }
+    }
+    if variants.len() < 2 {
+        return Err("usage: nvvm-bench [--only=KERNEL,..] [--chart=FILE] CUDA_DIR RUST_DIR..".into());
+    }
+    // SAFETY: it only tries to load the driver's library.
+    if !unsafe { sys::is_culib_present() } || CudaContext::device_count().unwrap_or(0) == 0 {
+        println!("there is no GPU to time the kernels on\n0 passed, 0 failed, {} skipped", kernels.len());
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let context = CudaContext::new(0)?;
+    context.bind_to_thread()?;
+    let device = context.name()?;
+    let names = variants.iter().map(|variant| variant.name.clone()).collect();
+    let (mut results, mut faults, mut passed) =
+        (Results { variants: names, rows: Vec::new() }, Vec::new(), 0);
+    for kernel in &kernels {
+        let known = faults.len();
+        match gpu::measure(kernel, &variants, &mut faults) {
+            Ok(row) => results.rows.push(((*kernel).to_owned(), row)),
+            Err(error) => faults.push(error.to_string()),
+        }
+        passed += usize::from(faults.len() == known);
+        if result::ctx::synchronize().is_err() {
+            faults.push(format!("{kernel} broke the context, so the kernels after it did not run"));
+            break;
+        }
+    }
+    println!("{device}: time over CUDA C++'s (registers, bytes of local memory)\n\n{}", results.table());
+    if let Some(file) = chart {
+        std::fs::write(file, results.chart(1, &device))?;
+    }
+    faults.iter().for_each(|fault| println!("FAILED {fault}"));
+    println!("{passed} passed, {} failed", kernels.len() - passed);
+    Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
