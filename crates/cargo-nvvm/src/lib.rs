@@ -1,0 +1,98 @@
+//! The compiler options of `cargo nvvm`, which the project's test files use too. Not a stable interface.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use cuda_builder::{CudaBuilder, DebugInfo, NvvmArch, Panics};
+
+/// How device code is compiled.
+#[derive(Args, Clone, Debug, Default)]
+pub struct CompileOptions {
+    /// Optimise, and leave out overflow checks and debug assertions
+    #[arg(long, short)]
+    pub release: bool,
+    /// The GPU architecture, such as sm_90; a fatbin takes several, with commas [default: sm_75]
+    #[arg(long, value_delimiter = ',')]
+    pub arch: Vec<NvvmArch>,
+    /// Round a * b + c twice, as the CPU does
+    #[arg(long)]
+    pub no_fma: bool,
+    /// Flush f32 subnormals to zero
+    #[arg(long)]
+    pub ftz: bool,
+    /// Approximate f32 division
+    #[arg(long)]
+    pub fast_div: bool,
+    /// Approximate f32 square roots
+    #[arg(long)]
+    pub fast_sqrt: bool,
+    /// What debuggers and profilers are told
+    #[arg(long, value_name = "LEVEL", default_value = "none")]
+    pub debug_info: Level,
+    /// What a panic reports: trap, brief or full [default: brief with --release, else full]
+    #[arg(long, value_name = "MODE")]
+    pub panics: Option<Panics>,
+    /// Place immutable statics in constant memory while they fit
+    #[arg(long)]
+    pub constant_memory: bool,
+    /// Compile the libm crate's own functions, instead of calling libdevice's
+    #[arg(long)]
+    pub no_override_libm: bool,
+    /// The CUDA toolkit's folder
+    #[arg(long, value_name = "DIR")]
+    pub cuda_path: Option<PathBuf>,
+    /// Build without libdevice, and so without its maths functions
+    #[arg(long)]
+    pub no_libdevice: bool,
+    /// How long libnvvm may take before it counts as hung [default: 600]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<u64>,
+}
+
+/// A debug info level.
+#[derive(ValueEnum, Clone, Copy, Debug, Default)]
+pub enum Level {
+    /// Nothing
+    #[default]
+    None,
+    /// Files and lines
+    Lines,
+    /// Functions, variables and types too
+    Full,
+}
+
+impl CompileOptions {
+    /// A builder for `input` with these options.
+    pub fn builder(&self, input: &Path) -> CudaBuilder {
+        let mut builder = CudaBuilder::new(input)
+            .release(self.release)
+            .fma_contraction(!self.no_fma)
+            .ftz(self.ftz)
+            .fast_div(self.fast_div)
+            .fast_sqrt(self.fast_sqrt)
+            .use_constant_memory_space(self.constant_memory)
+            .override_libm(!self.no_override_libm)
+            .libdevice(!self.no_libdevice)
+            .debug(match self.debug_info {
+                Level::None => DebugInfo::None,
+                Level::Lines => DebugInfo::LineTables,
+                Level::Full => DebugInfo::Full,
+            });
+        builder = match self.arch[..] {
+            [] => builder,
+            [arch] => builder.arch(arch),
+            _ => builder.fatbin(self.arch.iter().copied()),
+        };
+        if let Some(mode) = self.panics {
+            builder = builder.panics(mode);
+        }
+        if let Some(path) = &self.cuda_path {
+            builder = builder.cuda_path(path);
+        }
+        if let Some(seconds) = self.timeout {
+            builder = builder.timeout(Duration::from_secs(seconds));
+        }
+        builder
+    }
+}

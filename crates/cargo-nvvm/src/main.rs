@@ -1,0 +1,61 @@
+//! `cargo nvvm`: the command line.
+
+mod build;
+mod doctor;
+mod reduce;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser};
+use cuda_builder::internal::Session;
+use cuda_builder::{CudaBuilder, NvvmArch};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Rust for NVIDIA GPUs
+#[derive(Parser)]
+#[command(name = "cargo-nvvm", bin_name = "cargo nvvm", version)]
+enum Command {
+    /// Install what is missing into the cache. Every other command does so on first use
+    Setup(ToolkitOptions),
+    /// Show the toolchain, toolkit and GPU found, and what to do about what is missing
+    Doctor(ToolkitOptions),
+    /// Compile kernels
+    Build(build::Options),
+    /// Shrink NVVM IR that crashes libnvvm, and write it as a regression test
+    Reduce(reduce::Options),
+}
+
+#[derive(Args)]
+struct ToolkitOptions {
+    /// The GPU architecture, such as sm_90 [default: sm_75]
+    #[arg(long)]
+    arch: Option<NvvmArch>,
+    /// The CUDA toolkit's folder
+    #[arg(long, value_name = "DIR")]
+    cuda_path: Option<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    nvvm_sys::serve_if_child();
+    // Cargo passes the subcommand's name first.
+    let arguments = std::env::args_os().enumerate().filter(|(i, argument)| *i != 1 || argument != "nvvm");
+    let result = match Command::parse_from(arguments.map(|(_, argument)| argument)) {
+        Command::Setup(options) => setup(&options),
+        Command::Doctor(options) => doctor::run(&options),
+        Command::Build(options) => build::run(&options),
+        Command::Reduce(options) => reduce::run(&options),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn setup(options: &ToolkitOptions) -> Result<ExitCode> {
+    let builder = CudaBuilder::new("").arch(options.arch.unwrap_or_default());
+    let session = Session::new(&options.cuda_path.iter().fold(builder, CudaBuilder::cuda_path))?;
+    eprintln!("{:>12} in {}, with {}", "Ready", nvvm_setup::home()?.display(), session.toolkit);
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,94 @@
+//! `cargo xtask bench`: builds each kernel of `benches/kernels` with each compiler, and times them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use clap::Args;
+use cuda_builder::internal::{Kind, Session, assemble};
+use cuda_builder::{CudaBuilder, NvvmArch, Resources};
+use nvvm_bench::cases::KERNELS;
+use nvvm_setup::{Wheels, clear};
+
+use crate::build_time;
+use crate::support::{Result, build_program, capture, execute, parallel, root, scratch};
+
+/// The architecture of the GPU that the published figures are from.
+pub(crate) const ARCH: NvvmArch = NvvmArch::Compute90;
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// The architecture to build the kernels for
+    #[arg(long, default_value = ARCH.sm_name())]
+    arch: NvvmArch,
+    /// Only write our PTX to this folder, as one more variant for the runner, and show its resources
+    #[arg(long, value_name = "DIR")]
+    variant: Option<PathBuf>,
+    /// Only measure build times
+    #[arg(long)]
+    build_time: bool,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    if let Some(dir) = &options.variant {
+        return rust(dir, options.arch).and_then(|()| resources(dir, options.arch));
+    }
+    if !options.build_time {
+        let dir = scratch("bench")?;
+        let variants = build(&dir, options.arch)?;
+        resources(&dir.join("rust"), options.arch)?;
+        let mut runner = Command::new(build_program("nvvm-bench", false)?);
+        execute(runner.arg(format!("--chart={}", dir.join("ratios.svg").display())).args(variants))?;
+    }
+    build_time::run(options.arch)
+}
+
+pub(crate) fn source(kernel: &str, extension: &str) -> PathBuf {
+    root().join("benches/kernels").join(kernel).with_extension(extension)
+}
+
+/// Our compiler, with the toolkit that nvcc comes from.
+pub(crate) fn session(arch: NvvmArch) -> Result<Session> {
+    Ok(Session::new(&CudaBuilder::new("").arch(arch).cuda_path(Wheels::DEFAULT.install()?))?)
+}
+
+pub(crate) fn nvcc(arch: NvvmArch, input: &Path, output: &Path) -> Result<Command> {
+    let mut nvcc = Command::new(Wheels::DEFAULT.install()?.join("bin/nvcc"));
+    nvcc.args(["-O3", "-ptx", "-arch", arch.sm_name()]).arg(input).arg("-o").arg(output);
+    Ok(nvcc)
+}
+
+/// Fills a folder of `dir` for each compiler, and returns them with CUDA C++'s first.
+pub(crate) fn build(dir: &Path, arch: NvvmArch) -> Result<Vec<PathBuf>> {
+    let variants = ["cuda", "rust"].map(|name| dir.join(name));
+    each_kernel(&variants[0], |kernel, ptx| capture(&mut nvcc(arch, &source(kernel, "cu"), ptx)?).map(drop))?;
+    rust(&variants[1], arch)?;
+    Ok(variants.to_vec())
+}
+
+fn rust(dir: &Path, arch: NvvmArch) -> Result<()> {
+    let session = session(arch)?;
+    each_kernel(dir, |kernel, ptx| {
+        Ok(session.compile_file(&source(kernel, "rs"), Kind::Kernels, ptx).map(drop)?)
+    })
+}
+
+/// A kernel that does not build is shown and left out, which the runner counts as a failure.
+fn each_kernel(dir: &Path, compile: impl Fn(&str, &Path) -> Result<()> + Sync) -> Result<()> {
+    clear(dir)?;
+    let results = parallel(KERNELS, |kernel| compile(kernel, &dir.join(kernel).with_extension("ptx")));
+    for (kernel, result) in KERNELS.iter().zip(results) {
+        result.unwrap_or_else(|error| eprintln!("{kernel} does not build:\n{error}"));
+    }
+    Ok(())
+}
+
+fn resources(dir: &Path, arch: NvvmArch) -> Result<()> {
+    let (toolkit, cubins) = (session(arch)?.toolkit, scratch("cubins")?);
+    let log = |kernel: &&str| {
+        assemble(&toolkit, arch, &dir.join(kernel).with_extension("ptx"), &cubins.join(kernel))
+    };
+    for log in parallel(KERNELS, log) {
+        Resources::parse(&log?, arch).iter().for_each(|kernel| println!("{kernel}"));
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! `cargo xtask`: the project's development commands.
+
+mod bench;
+mod build_time;
+mod bundle;
+mod directives;
+mod ptx;
+mod support;
+mod test;
+mod ui;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::directives::SuiteOptions;
+use crate::support::Tally;
+
+/// Development commands
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Command {
+    /// Run every test that needs no GPU, as CI does
+    Test {
+        /// Only the suites with these names
+        suites: Vec<String>,
+    },
+    /// Check the PTX of tests/ptx-filecheck and tests/libnvvm-crashes, and assemble it
+    PtxTests(SuiteOptions),
+    /// Check the diagnostics of tests/ui
+    Ui(SuiteOptions),
+    /// Time the benchmark kernels and their build beside nvcc's
+    Bench(bench::Options),
+    /// Pack tests, examples and benchmarks for a GPU machine without Rust or a network
+    GpuBundle {
+        /// The folder to pack into
+        dir: PathBuf,
+        /// Only the parts with these names, leaving the others as they are
+        parts: Vec<String>,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Test { suites } => test::run(&suites).map(Some),
+        Command::PtxTests(options) => ptx::run(&options).map(Some),
+        Command::Ui(options) => ui::run(&options).map(Some),
+        Command::Bench(options) => bench::run(&options).map(|()| None),
+        Command::GpuBundle { dir, parts } => bundle::run(&dir, &parts).map(|()| None),
+    };
+    match result {
+        Ok(tally) => {
+            tally.iter().for_each(|tally| println!("{tally}"));
+            if tally.is_none_or(|tally: Tally| tally.failed == 0) {
+                ExitCode::SUCCESS
+            } else {
+                ExitCode::FAILURE
+            }
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! `cargo xtask ptx-tests`: every file must compile and assemble, and match its FileCheck lines and snapshot.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use cuda_builder::NvvmArch::{Compute90, Compute100};
+use cuda_builder::internal::assemble;
+use nvvm_setup::Entry;
+
+use crate::directives::{Case, SuiteOptions, trials};
+use crate::support::{Result, Tally, capture, read, root};
+
+const FILECHECK_PACKAGE: &str = "filecheck==1.0.6";
+
+/// LLVM's FileCheck, or the folder of its Python port.
+static FILECHECK: LazyLock<std::result::Result<PathBuf, String>> = LazyLock::new(|| {
+    let mut names =
+        ["FileCheck".to_owned()].into_iter().chain((14..30).rev().map(|n| format!("FileCheck-{n}")));
+    if let Some(name) = names.find(|name| capture(Command::new(name).arg("--version")).is_ok()) {
+        return Ok(name.into());
+    }
+    let install = |dir: &std::path::Path| {
+        let mut pip = Command::new("python3");
+        pip.args(["-m", "pip", "install", "--upgrade", FILECHECK_PACKAGE, "--target"]).arg(dir);
+        nvvm_setup::run("Downloading", "FileCheck", pip)
+    };
+    let dir = Entry::new("filecheck").and_then(|entry| entry.ensure(FILECHECK_PACKAGE, install));
+    dir.map(|dir| dir.join("bin/filecheck")).map_err(|error| error.0)
+});
+
+pub(crate) fn run(options: &SuiteOptions) -> Result<Tally> {
+    let mut all = trials("tests/ptx-filecheck", &[Compute90], options, check)?;
+    // libnvvm holds two compilers, and each has its own faults.
+    all.extend(trials("tests/libnvvm-crashes", &[Compute90, Compute100], options, check)?);
+    Tally::of_trials(all, options.filter.as_deref())
+}
+
+fn check(case: &Case) -> Result<()> {
+    let (mut command, session, ptx) = case.command()?;
+    capture(&mut command)?;
+    assemble(&session.toolkit, case.arch(), &ptx, &ptx.with_extension("cubin"))?;
+    if case.suite.debug_info.is_some() {
+        return Ok(());
+    }
+
+    let prefixes = [
+        "CHECK".to_owned(),
+        case.pipeline().to_uppercase(),
+        case.arch().sm_name().to_uppercase().replace('_', ""),
+    ];
+    let is_used = |prefix: &String| {
+        let suffixes = [":", "-NOT:", "-DAG:", "-LABEL:", "-COUNT-"];
+        suffixes.iter().any(|suffix| case.source.contains(&format!(" {prefix}{suffix}")))
+    };
+    let prefixes: Vec<String> = prefixes.into_iter().filter(is_used).collect();
+    if !prefixes.is_empty() {
+        let program = FILECHECK.clone()?;
+        let mut filecheck = Command::new(&program);
+        filecheck.envs(program.ancestors().nth(2).map(|dir| ("PYTHONPATH", dir))).current_dir(root());
+        filecheck
+            .arg(&case.file)
+            .arg("--input-file")
+            .arg(&ptx)
+            .arg("--check-prefixes")
+            .arg(prefixes.join(","));
+        capture(&mut filecheck).map_err(|error| {
+            error.to_string().split("\nInput file:").next().unwrap_or_default().to_owned()
+        })?;
+    }
+
+    // Each toolkit numbers its registers in its own way.
+    if case.snapshot
+        && case.suite.cuda.as_deref().is_none_or(|version| version == nvvm_setup::Wheels::DEFAULT.version)
+    {
+        let text = read(&ptx)?;
+        let code = text
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty() && !line.trim_start().starts_with("//"));
+        let expected = root().join(&case.file).with_extension(format!(
+            "{}.{}.ptx",
+            case.arch().sm_name(),
+            case.pipeline()
+        ));
+        case.compare(&code.map(|line| format!("{line}\n")).collect::<String>(), &expected)?;
+    }
+    Ok(())
+}
