@@ -1,0 +1,128 @@
+//! Control flow: block order, dominators and loops.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::llvm::{Block, Value};
+
+/// A snapshot of one function's control flow. Only reachable blocks are in it.
+pub(crate) struct Flow {
+    /// Reverse postorder: a block comes after all that dominate it.
+    pub(crate) order: Vec<Block>,
+    position: FxHashMap<Block, usize>,
+    /// The position of each block's immediate dominator.
+    dominator: Vec<usize>,
+    /// Outer loops come before the loops in them.
+    pub(crate) loops: Vec<Loop>,
+    innermost: FxHashMap<Block, usize>,
+}
+
+/// A natural loop.
+pub(crate) struct Loop {
+    pub(crate) header: Block,
+    /// The blocks that branch back to the header.
+    pub(crate) latches: Vec<Block>,
+    /// All blocks, in reverse postorder.
+    pub(crate) blocks: Vec<Block>,
+    members: FxHashSet<Block>,
+}
+
+impl Loop {
+    pub(crate) fn contains(&self, block: Block) -> bool {
+        self.members.contains(&block)
+    }
+
+    /// The edges that leave the loop.
+    pub(crate) fn exits(&self) -> impl Iterator<Item = (Block, Block)> {
+        let edges = self.blocks.iter().flat_map(|&from| from.successors().map(move |to| (from, to)));
+        edges.filter(|&(_, to)| !self.contains(to))
+    }
+}
+
+impl Flow {
+    pub(crate) fn of(function: Value) -> Self {
+        let order = reverse_postorder(function.entry_block());
+        let position = order.iter().copied().zip(0..).collect();
+        let mut flow = Self { order, position, dominator: Vec::new(), loops: Vec::new(), innermost: <_>::default() };
+        flow.find_dominators();
+        flow.find_loops();
+        flow
+    }
+
+    pub(crate) fn is_reachable(&self, block: Block) -> bool {
+        self.position.contains_key(&block)
+    }
+
+    /// Whether every path to `block` passes `above`.
+    pub(crate) fn dominates(&self, above: Block, block: Block) -> bool {
+        let (Some(&above), Some(&(mut at))) = (self.position.get(&above), self.position.get(&block)) else {
+            return false;
+        };
+        while at > above {
+            at = self.dominator[at];
+        }
+        at == above
+    }
+
+    /// The innermost loop around a block.
+    pub(crate) fn loop_of(&self, block: Block) -> Option<&Loop> {
+        self.innermost.get(&block).map(|&index| &self.loops[index])
+    }
+
+    /// Cooper, Harvey and Kennedy's iteration.
+    fn find_dominators(&mut self) {
+        let mut dominator = vec![usize::MAX; self.order.len()];
+        dominator[0] = 0;
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (index, block) in self.order.iter().enumerate().skip(1) {
+                let known = block.predecessors().filter_map(|from| self.position.get(&from).copied());
+                let common = known.filter(|&from| dominator[from] != usize::MAX).reduce(|mut a, mut b| {
+                    while a != b {
+                        if a > b { a = dominator[a] } else { b = dominator[b] }
+                    }
+                    a
+                });
+                let common = common.expect("a predecessor comes earlier in the order");
+                changed |= std::mem::replace(&mut dominator[index], common) != common;
+            }
+        }
+        self.dominator = dominator;
+    }
+
+    fn find_loops(&mut self) {
+        for &header in &self.order {
+            let mut latches: Vec<_> = header.predecessors().filter(|&from| self.dominates(header, from)).collect();
+            latches.sort_by_key(|latch| self.position[latch]);
+            latches.dedup();
+            if latches.is_empty() {
+                continue;
+            }
+            let (mut members, mut pending) = (FxHashSet::from_iter([header]), latches.clone());
+            while let Some(block) = pending.pop() {
+                if self.is_reachable(block) && members.insert(block) {
+                    pending.extend(block.predecessors());
+                }
+            }
+            let mut blocks: Vec<_> = members.iter().copied().collect();
+            blocks.sort_by_key(|block| self.position[block]);
+            self.innermost.extend(blocks.iter().map(|&block| (block, self.loops.len())));
+            self.loops.push(Loop { header, latches, blocks, members });
+        }
+    }
+}
+
+fn reverse_postorder(entry: Block) -> Vec<Block> {
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([entry]));
+    let mut path = vec![(entry, entry.successors())];
+    while let Some((block, successors)) = path.last_mut() {
+        match successors.find(|&next| seen.insert(next)) {
+            Some(next) => path.push((next, next.successors())),
+            None => {
+                order.push(*block);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}

@@ -1,0 +1,39 @@
+//! Control flow that libnvvm or ptxas would misread.
+
+use crate::analysis::Flow;
+use crate::llvm::{Builder, Opcode, Value};
+
+pub(super) fn rewrite(function: Value) {
+    end_calls_that_never_return(function);
+    keep_endless_loops(function);
+}
+
+/// libnvvm emits nothing for `unreachable`, so in PTX the block would fall into the next one. ptxas then sees a
+/// false edge, and with it a barrier that only some threads reach.
+fn end_calls_that_never_return(function: Value) {
+    for end in function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::Unreachable)) {
+        let ends_thread = |call: Value| {
+            call.called_function().is_some_and(|callee| matches!(&*callee.name(), "llvm.trap" | "nvvm.exit"))
+        };
+        if end.previous().is_some_and(|last| !ends_thread(last)) {
+            Builder::before(end).intrinsic("llvm.trap", &[], &[]);
+        }
+    }
+}
+
+/// The older compiler in libnvvm takes C++'s view that a loop without effects ends, and deletes calls of
+/// functions that hold one.
+fn keep_endless_loops(function: Value) {
+    if function.has_flag("willreturn") {
+        return;
+    }
+    let flow = Flow::of(function);
+    let mut places: Vec<_> = flow.loops.iter().filter(|it| it.exits().next().is_none()).map(|it| it.header).collect();
+    let recurses = || function.instructions().any(|instruction| instruction.called_function() == Some(function));
+    if !function.is_kernel() && (!flow.loops.is_empty() || recurses()) {
+        places.push(function.entry_block());
+    }
+    for block in places {
+        Builder::before(block.terminator()).intrinsic("llvm.sideeffect", &[], &[]);
+    }
+}

@@ -1,0 +1,62 @@
+//! Instructions that LLVM 7 lacks or that libnvvm gets wrong.
+
+use super::floats;
+use crate::Config;
+use crate::llvm::{Builder, IntCmp, Opcode, Type, TypeKind, Value, ValueKind};
+
+pub(super) fn rewrite(function: Value, config: &Config) {
+    for instruction in function.instructions().collect::<Vec<_>>() {
+        if let Some(replacement) = replacement(instruction, config) {
+            instruction.replace_with(replacement);
+        }
+    }
+}
+
+fn replacement(instruction: Value, config: &Config) -> Option<Value> {
+    let (opcode, ty) = (instruction.opcode()?, instruction.ty());
+    let (builder, operand) = (|| Builder::before(instruction), |index| instruction.operand(index));
+    let wide = Type::int(128);
+    // Between 64 and 128 bits, division and float conversion crash libnvvm.
+    let is_awkward = |ty: Type| ty.is_int() && (65..128).contains(&ty.bits());
+    Some(match opcode {
+        Opcode::Freeze if operand(0).kind() == ValueKind::Undef => ty.zero(),
+        // The newer compiler, for compute_100 on, both reads `freeze` and relies on it.
+        Opcode::Freeze if !config.at_least(100) => operand(0),
+        Opcode::FNeg => floats::negate(&builder(), instruction),
+        // libnvvm's own `frem` divides, rounds and subtracts, which is inexact.
+        Opcode::FRem => floats::call_libdevice(&builder(), "fmod", &[operand(0), operand(1)])?,
+        _ if opcode.is_division() && is_awkward(ty) => {
+            let (b, signed) = (builder(), matches!(opcode, Opcode::SDiv | Opcode::SRem));
+            let result = b.binary(opcode, b.resize(operand(0), wide, signed), b.resize(operand(1), wide, signed));
+            b.resize(result, ty, false)
+        }
+        Opcode::UiToFp | Opcode::SiToFp if operand(0).ty().bits() > 64 => {
+            let to_half = ty.kind() == TypeKind::Half;
+            if !is_awkward(operand(0).ty()) && !to_half {
+                return None;
+            }
+            let b = builder();
+            let integer = b.resize(operand(0), wide, opcode == Opcode::SiToFp);
+            b.cast(Opcode::FpTrunc, b.cast(opcode, integer, if to_half { Type::f64() } else { ty }), ty)
+        }
+        Opcode::FpToUi | Opcode::FpToSi if is_awkward(ty) => {
+            let b = builder();
+            b.resize(b.cast(opcode, operand(0), wide), ty, false)
+        }
+        // A variable lane crashes libnvvm 13.0.
+        Opcode::ExtractElement if !operand(1).is_constant() => {
+            let b = builder();
+            (0..).zip(b.unpack(operand(0))).fold(ty.zero(), |others, (index, lane)| {
+                b.select(b.icmp(IntCmp::Eq, operand(1), operand(1).ty().constant(index)), lane, others)
+            })
+        }
+        // libnvvm reads a byte for each lane of a vector of `i1`.
+        Opcode::Load if ty.kind() == TypeKind::Vector && ty.element() == Type::bool() => {
+            let b = builder();
+            let bits = b.load(Type::int(ty.count() as u32), operand(0), instruction.align());
+            bits.set_volatile(instruction.is_volatile());
+            b.reinterpret(bits, ty)
+        }
+        _ => return None,
+    })
+}

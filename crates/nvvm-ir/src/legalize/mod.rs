@@ -1,0 +1,32 @@
+//! Rewrites LLVM 22's IR into the subset that libnvvm compiles correctly.
+//!
+//! Nothing may optimise the module afterwards: InstCombine would bring back what was removed.
+
+mod atomics;
+mod control;
+mod floats;
+mod instructions;
+mod integers;
+mod intrinsics;
+
+pub(crate) use intrinsics::base_name;
+
+use crate::Config;
+use crate::llvm::Module;
+
+/// Runs every rewrite. What none of them can express is left for [`validate`](crate::validate) to report.
+pub fn legalize(module: &Module, config: &Config) {
+    for function in module.definitions() {
+        instructions::rewrite(function, config);
+    }
+    atomics::rewrite(module, config);
+    intrinsics::rewrite(module, config);
+    for function in module.definitions() {
+        control::rewrite(function);
+    }
+    for function in module.functions() {
+        if function.is_declaration() && !function.is_used() {
+            function.erase_function();
+        }
+    }
+}

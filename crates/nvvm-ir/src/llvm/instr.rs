@@ -1,0 +1,256 @@
+//! Reading and editing instructions.
+
+use llvm_sys::core::*;
+use llvm_sys::{LLVMFastMathAllowContract, LLVMFastMathAllowReassoc, LLVMFastMathNoSignedZeros};
+
+use super::{Block, FloatCmp, IntCmp, Opcode, Ordering, RmwOp, Type, Value, ValueKind, context};
+
+impl Value {
+    /// The opcode of an instruction or constant expression.
+    pub fn opcode(self) -> Option<Opcode> {
+        let raw = match self.kind() {
+            ValueKind::Instruction => unsafe { LLVMGetInstructionOpcode(self.0) },
+            ValueKind::Expr => unsafe { LLVMGetConstOpcode(self.0) },
+            _ => return None,
+        };
+        Some(Opcode::from_raw(raw).unwrap_or(Opcode::Other))
+    }
+
+    pub fn is(self, opcode: Opcode) -> bool {
+        self.opcode() == Some(opcode)
+    }
+
+    pub fn block(self) -> Block {
+        Block(unsafe { LLVMGetInstructionParent(self.0) })
+    }
+
+    pub fn next(self) -> Option<Self> {
+        Self::maybe(unsafe { LLVMGetNextInstruction(self.0) })
+    }
+
+    pub fn previous(self) -> Option<Self> {
+        Self::maybe(unsafe { LLVMGetPreviousInstruction(self.0) })
+    }
+
+    /// Deletes an instruction that nothing uses.
+    pub fn erase(self) {
+        assert!(!self.is_used(), "erasing {self:?}");
+        unsafe { LLVMInstructionEraseFromParent(self.0) }
+    }
+
+    /// Deletes an instruction and gives its users `other` instead.
+    pub fn replace_with(self, other: Self) {
+        if !self.ty().is_void() {
+            self.replace_uses_with(other);
+        }
+        self.erase();
+    }
+
+    /// Takes an instruction out of its block, for [`Builder::insert`](super::Builder::insert).
+    pub fn detach(self) -> Self {
+        unsafe { LLVMInstructionRemoveFromParent(self.0) };
+        self
+    }
+
+    /// A copy of an instruction, in no block yet.
+    pub fn duplicate(self) -> Self {
+        Self(unsafe { LLVMInstructionClone(self.0) })
+    }
+
+    pub fn int_cmp(self) -> IntCmp {
+        IntCmp::from_raw(unsafe { LLVMGetICmpPredicate(self.0) }).expect("all predicates are listed")
+    }
+
+    pub fn float_cmp(self) -> FloatCmp {
+        FloatCmp::from_raw(unsafe { LLVMGetFCmpPredicate(self.0) }).expect("all predicates are listed")
+    }
+
+    fn can_wrap(self) -> bool {
+        self.is_instruction()
+            && matches!(
+                self.opcode(),
+                Some(Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl | Opcode::Trunc)
+            )
+    }
+
+    fn can_be_exact(self) -> bool {
+        self.is_instruction()
+            && matches!(self.opcode(), Some(Opcode::UDiv | Opcode::SDiv | Opcode::LShr | Opcode::AShr))
+    }
+
+    pub fn is_nuw(self) -> bool {
+        self.can_wrap() && unsafe { LLVMGetNUW(self.0) != 0 }
+    }
+
+    pub fn is_nsw(self) -> bool {
+        self.can_wrap() && unsafe { LLVMGetNSW(self.0) != 0 }
+    }
+
+    pub fn is_exact(self) -> bool {
+        self.can_be_exact() && unsafe { LLVMGetExact(self.0) != 0 }
+    }
+
+    /// Whether this is an `or` of values with no common bit, which is also their sum.
+    pub fn is_disjoint(self) -> bool {
+        self.is_instruction() && self.is(Opcode::Or) && unsafe { LLVMGetIsDisjoint(self.0) != 0 }
+    }
+
+    pub fn is_inbounds(self) -> bool {
+        unsafe { LLVMIsInBounds(self.0) != 0 }
+    }
+
+    /// Promises no unsigned or signed wrapping. A constant that the builder folded stays as it is.
+    pub fn no_wrap(self, unsigned: bool, signed: bool) -> Self {
+        if self.can_wrap() {
+            unsafe { LLVMSetNUW(self.0, unsigned.into()) };
+            unsafe { LLVMSetNSW(self.0, signed.into()) };
+        }
+        self
+    }
+
+    /// Promises that a division or right shift loses nothing.
+    pub fn exact(self) -> Self {
+        if self.can_be_exact() {
+            unsafe { LLVMSetExact(self.0, 1) };
+        }
+        self
+    }
+
+    /// Allows a float operation to be reassociated and fused.
+    pub fn algebraic(self) -> Self {
+        if self.is_instruction() && unsafe { LLVMCanValueUseFastMathFlags(self.0) != 0 } {
+            let flags = LLVMFastMathAllowReassoc | LLVMFastMathAllowContract | LLVMFastMathNoSignedZeros;
+            unsafe { LLVMSetFastMathFlags(self.0, flags) };
+        }
+        self
+    }
+
+    /// Removes the flags and metadata that may hold only where this instruction stands now.
+    pub fn drop_promises(self) {
+        self.no_wrap(false, false);
+        match self.opcode() {
+            Some(Opcode::Or) => unsafe { LLVMSetIsDisjoint(self.0, 0) },
+            Some(Opcode::ZExt | Opcode::UiToFp) => unsafe { LLVMSetNNeg(self.0, 0) },
+            Some(Opcode::ICmp) => unsafe { LLVMSetICmpSameSign(self.0, 0) },
+            Some(Opcode::Gep) => unsafe { LLVMGEPSetNoWrapFlags(self.0, 0) },
+            Some(Opcode::Load) => {
+                for kind in ["range", "nonnull", "noundef", "align"] {
+                    self.set_metadata(kind, None);
+                }
+            }
+            _ if self.can_be_exact() => unsafe { LLVMSetExact(self.0, 0) },
+            _ => {}
+        }
+    }
+
+    pub fn is_volatile(self) -> bool {
+        unsafe { LLVMGetVolatile(self.0) != 0 }
+    }
+
+    pub fn set_volatile(self, volatile: bool) {
+        unsafe { LLVMSetVolatile(self.0, volatile.into()) }
+    }
+
+    pub fn is_atomic(self) -> bool {
+        unsafe { LLVMIsAtomic(self.0) != 0 }
+    }
+
+    /// The ordering of an atomic instruction; for a compare-exchange, its ordering on success.
+    pub fn ordering(self) -> Ordering {
+        let raw = match self.opcode() {
+            Some(Opcode::CmpXchg) => unsafe { LLVMGetCmpXchgSuccessOrdering(self.0) },
+            _ => unsafe { LLVMGetOrdering(self.0) },
+        };
+        Ordering::from_raw(raw).expect("all orderings are listed")
+    }
+
+    pub fn failure_ordering(self) -> Ordering {
+        Ordering::from_raw(unsafe { LLVMGetCmpXchgFailureOrdering(self.0) }).expect("all orderings are listed")
+    }
+
+    pub fn set_ordering(self, ordering: Ordering) {
+        unsafe { LLVMSetOrdering(self.0, ordering.raw()) }
+    }
+
+    pub fn has_sync_scope(self, name: &str) -> bool {
+        unsafe {
+            LLVMGetAtomicSyncScopeID(self.0) == LLVMGetSyncScopeID(context(), name.as_ptr().cast(), name.len())
+        }
+    }
+
+    pub fn rmw_op(self) -> Option<RmwOp> {
+        RmwOp::from_raw(unsafe { LLVMGetAtomicRMWBinOp(self.0) })
+    }
+
+    pub fn allocated_type(self) -> Type {
+        Type(unsafe { LLVMGetAllocatedType(self.0) })
+    }
+
+    /// The type that the first index of a `getelementptr` steps over.
+    pub fn gep_type(self) -> Type {
+        Type(unsafe { LLVMGetGEPSourceElementType(self.0) })
+    }
+
+    /// The path of an `extractvalue` or `insertvalue`.
+    pub fn indices(self) -> Vec<u32> {
+        unsafe { std::slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize) }.to_vec()
+    }
+
+    /// The lanes that a `shufflevector` picks; `None` is any.
+    pub fn shuffle_mask(self) -> Vec<Option<u32>> {
+        let lane = |index| u32::try_from(unsafe { LLVMGetMaskValue(self.0, index) }).ok();
+        (0..unsafe { LLVMGetNumMaskElements(self.0) }).map(lane).collect()
+    }
+
+    pub fn callee(self) -> Self {
+        Self(unsafe { LLVMGetCalledValue(self.0) })
+    }
+
+    /// The function that this calls, if it is a direct call.
+    pub fn called_function(self) -> Option<Self> {
+        self.is(Opcode::Call).then(|| self.callee()).filter(|callee| callee.kind() == ValueKind::Function)
+    }
+
+    pub fn call_type(self) -> Type {
+        Type(unsafe { LLVMGetCalledFunctionType(self.0) })
+    }
+
+    pub fn args(self) -> Vec<Self> {
+        self.operands().take(unsafe { LLVMGetNumArgOperands(self.0) } as usize).collect()
+    }
+
+    /// The values of a phi, each with the block that it comes from.
+    pub fn incoming(self) -> Vec<(Self, Block)> {
+        let edge = |index| unsafe {
+            (Self(LLVMGetIncomingValue(self.0, index)), Block(LLVMGetIncomingBlock(self.0, index)))
+        };
+        (0..unsafe { LLVMCountIncoming(self.0) }).map(edge).collect()
+    }
+
+    pub fn add_incoming(self, mut value: Self, mut from: Block) {
+        unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1) }
+    }
+
+    /// The targets of a terminator. A conditional branch lists its true target first, a switch its default.
+    pub fn successors(self) -> impl Iterator<Item = Block> {
+        (0..unsafe { LLVMGetNumSuccessors(self.0) }).map(move |at| Block(unsafe { LLVMGetSuccessor(self.0, at) }))
+    }
+
+    pub fn set_successor(self, index: usize, target: Block) {
+        unsafe { LLVMSetSuccessor(self.0, index as u32, target.0) }
+    }
+
+    /// The condition, if this is a conditional branch.
+    pub fn condition(self) -> Option<Self> {
+        (self.is(Opcode::Br) && self.operand_count() == 3).then(|| self.operand(0))
+    }
+
+    /// The value with which a switch takes its successor `index`, from 1.
+    pub fn case_value(self, index: usize) -> Self {
+        Self(unsafe { LLVMGetSwitchCaseValue(self.0, index as u32) })
+    }
+
+    pub fn add_case(self, value: Self, target: Block) {
+        unsafe { LLVMAddCase(self.0, value.0, target.0) }
+    }
+}

@@ -1,0 +1,69 @@
+//! A thin wrapper of LLVM's C API, with no policy. All of this crate's `unsafe` is here.
+//!
+//! Each thread has one LLVM context, which is never freed, and handles are neither `Send` nor `Sync`.
+//! That is the reason for every `unsafe` block below: a handle always points into a live context of its
+//! own thread. Two duties stay with the caller, as they do in LLVM itself: not to use a value after
+//! erasing it, and to ask a value only what its kind can answer.
+
+mod attrs;
+mod builder;
+mod consts;
+mod debug;
+mod enums;
+mod function;
+mod instr;
+mod module;
+mod types;
+mod value;
+
+use std::ffi::{CStr, c_char};
+
+pub use attrs::{Attr, Memory, Slot};
+pub use builder::Builder;
+pub use debug::{DebugBuilder, Metadata, ScopeKind};
+pub use enums::{FloatCmp, IntCmp, Opcode, Ordering, RmwOp};
+pub use function::Block;
+use llvm_sys::core::{LLVMContextCreate, LLVMContextSetDiscardValueNames, LLVMDisposeMessage};
+use llvm_sys::prelude::LLVMContextRef;
+pub use module::{Module, Passes};
+pub use types::{Type, TypeKind};
+pub use value::{Value, ValueKind};
+
+/// The name of every instruction and block. The printer numbers them.
+const UNNAMED: *const c_char = c"".as_ptr();
+
+fn context() -> LLVMContextRef {
+    thread_local! {
+        static CONTEXT: LLVMContextRef = unsafe { LLVMContextCreate() };
+    }
+    CONTEXT.with(|context| *context)
+}
+
+/// Stops LLVM from naming the values that its passes make. Text cannot be parsed afterwards.
+pub fn discard_value_names() {
+    unsafe { LLVMContextSetDiscardValueNames(context(), 1) }
+}
+
+/// Copies and frees a string that LLVM allocated.
+unsafe fn take_message(message: *mut c_char) -> String {
+    let text = unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned();
+    unsafe { LLVMDisposeMessage(message) };
+    text
+}
+
+/// Copies a string that LLVM keeps, given by a getter that also writes its length.
+unsafe fn copy_text<N: Default + TryInto<usize>>(get: impl FnOnce(*mut N) -> *const c_char) -> String {
+    let mut length = N::default();
+    let text = get(&mut length);
+    match length.try_into() {
+        Ok(length) if !text.is_null() => {
+            String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(text.cast(), length) }).into_owned()
+        }
+        _ => String::new(),
+    }
+}
+
+/// A slice of `repr(transparent)` handles as the array that LLVM reads.
+fn raw<Handle, Raw>(handles: &[Handle]) -> *mut Raw {
+    handles.as_ptr().cast_mut().cast()
+}

@@ -1,0 +1,26 @@
+//! Finds rustc's internal crates, and puts them and LLVM on the driver's run path.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-env-changed=NVVM_HOME");
+    if let Err(error) = link() {
+        error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
+    }
+}
+
+fn link() -> nvvm_setup::Result<()> {
+    let toolchain = nvvm_setup::toolchain()?;
+    let internals = nvvm_setup::rustc_internals()?;
+    if let Some(folder) = &internals {
+        println!("cargo::rustc-link-search=all={}", folder.display());
+    }
+    let lib = toolchain.sysroot.join("lib");
+    // The older kind of run path also serves the libraries that those libraries load.
+    println!("cargo::rustc-link-arg=-Wl,--disable-new-dtags");
+    for folder in internals.into_iter().chain([lib.join("rustlib").join(toolchain.host()).join("lib"), lib]) {
+        for arg in ["-Xlinker", "-rpath", "-Xlinker", &folder.display().to_string()] {
+            println!("cargo::rustc-link-arg={arg}");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! Panics without formatting code. Each `__nvvm_brief_` function takes the place of one of core's, and has its
+//! signature, with the location that `#[track_caller]` adds.
+
+use core::fmt::{Arguments, Debug};
+use core::panic::Location;
+
+use crate::Message;
+
+type At = &'static Location<'static>;
+
+/// Keeps a loop rolled: this code is in every module, and its size is compile time.
+macro_rules! rolled {
+    () => {{
+        unsafe extern "C" {
+            #[link_name = "llvm.rust.unroll"]
+            safe fn unroll(count: u32);
+        }
+        unroll(1)
+    }};
+}
+pub(crate) use rolled;
+
+/// Reports `text`, in which the bytes 1 and 2 stand for the two numbers.
+#[cold]
+#[inline(never)]
+fn __nvvm_report(text: &str, first: usize, second: usize, at: At) -> ! {
+    let mut message = Message::claim();
+    for byte in text.bytes() {
+        rolled!();
+        if byte != 1 && byte != 2 {
+            message.push(byte);
+            continue;
+        }
+        let number = if byte == 1 { first } else { second };
+        let digits = message.0;
+        let mut rest = number;
+        while {
+            rolled!();
+            message.push(b'0');
+            rest /= 10;
+            rest != 0
+        } {}
+        rest = number;
+        for index in (digits..message.0).rev() {
+            rolled!();
+            Message(index).push(b'0' + (rest % 10) as u8);
+            rest /= 10;
+        }
+    }
+    message.fail(at)
+}
+
+/// Reports the literal parts of a format string, in the encoding of `core::fmt::Arguments`.
+#[cold]
+#[inline(never)]
+unsafe fn __nvvm_report_template(mut template: *const u8, at: At) -> ! {
+    let mut message = Message::claim();
+    let mut literal = 0;
+    // SAFETY: the caller passes a template, which ends with a 0 where a part would start.
+    unsafe {
+        loop {
+            rolled!();
+            let byte = *template;
+            template = template.add(1);
+            match byte {
+                _ if literal > 0 => {
+                    message.push(byte);
+                    literal -= 1;
+                }
+                0 => message.fail(at),
+                1..0x80 => literal = usize::from(byte),
+                0x80 => {
+                    literal = usize::from(*template) | usize::from(*template.add(1)) << 8;
+                    template = template.add(2);
+                }
+                // A placeholder. Its low bits say which of four fields, of 4, 2, 2 and 2 bytes, follow.
+                _ => {
+                    message.push(b'{');
+                    message.push(b'}');
+                    template = template.add(2 * ((byte & 15).count_ones() + u32::from(byte & 1)) as usize);
+                }
+            }
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_brief_panicking_panic_fmt(text: Arguments<'_>, at: At) -> ! {
+    match text.as_str() {
+        Some(literal) => __nvvm_report(literal, 1, 2, at),
+        // SAFETY: in the one Rust version that we build, `Arguments` starts with its template.
+        None => unsafe { __nvvm_report_template(core::mem::transmute::<Arguments<'_>, [*const u8; 2]>(text)[0], at) },
+    }
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_brief_panicking_panic_nounwind_fmt(text: Arguments<'_>, _: bool, at: At) -> ! {
+    __nvvm_brief_panicking_panic_fmt(text, at)
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_brief_panicking_panic(text: &'static str, at: At) -> ! {
+    __nvvm_report(text, 1, 2, at)
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_brief_panicking_panic_bounds_check(index: usize, length: usize, at: At) -> ! {
+    __nvvm_report("index out of bounds: the len is \x02 but the index is \x01", index, length, at)
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_brief_panicking_assert_failed_inner(kind: u8, _: &dyn Debug, _: &dyn Debug, _: &Option<Arguments<'_>>, at: At) -> ! {
+    let text = match kind {
+        0 => "assertion `left == right` failed",
+        1 => "assertion `left != right` failed",
+        _ => "assertion `left matches right` failed",
+    };
+    __nvvm_report(text, 1, 2, at)
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_brief_index_slice_index_fail(start: usize, end: usize, length: usize, at: At) -> ! {
+    __nvvm_report_range(start, end, length, at)
+}
+
+#[cold]
+#[inline(never)]
+fn __nvvm_report_range(start: usize, end: usize, length: usize, at: At) -> ! {
+    let (text, first, second) = if start > length {
+        ("range start index \x01 out of range for slice of length \x02", start, length)
+    } else if start > end && end <= length {
+        ("slice index starts at \x01 but ends at \x02", start, end)
+    } else {
+        ("range end index \x01 out of range for slice of length \x02", end, length)
+    };
+    __nvvm_report(text, first, second, at)
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_brief_copy_from_slice_impl_len_mismatch_fail(to: usize, from: usize, at: At) -> ! {
+    let text = "copy_from_slice: source slice length (\x01) does not match destination slice length (\x02)";
+    __nvvm_report(text, from, to, at)
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_brief_option_expect_failed(text: &str, at: At) -> ! {
+    __nvvm_report(text, 1, 2, at)
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_brief_result_unwrap_failed(text: &str, _: &dyn Debug, at: At) -> ! {
+    __nvvm_report(text, 1, 2, at)
+}

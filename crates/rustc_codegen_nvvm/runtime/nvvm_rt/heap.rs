@@ -1,0 +1,71 @@
+//! The allocator that is used unless a crate names a `#[global_allocator]`.
+
+use core::alloc::{GlobalAlloc, Layout};
+
+unsafe extern "C" {
+    safe fn malloc(size: usize) -> *mut u8;
+    fn free(block: *mut u8);
+}
+
+/// What the driver's `malloc` guarantees.
+const MALLOC_ALIGN: usize = 16;
+
+/// The CUDA driver's device heap, with any alignment.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Malloc;
+
+// SAFETY: a block is at least as large and as aligned as asked, and is freed by the address that `malloc` gave.
+unsafe impl GlobalAlloc for Malloc {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // A one-byte atomic updates the word around it.
+        let size = (layout.size() + 3) & !3;
+        if layout.align() <= MALLOC_ALIGN {
+            return malloc(size);
+        }
+        let block = malloc(size + layout.align());
+        if block.is_null() {
+            return block;
+        }
+        // SAFETY: this skips between 16 and `align` bytes, and the word in front of the result is among them.
+        unsafe {
+            let aligned = block.add(layout.align() - (block.addr() & (layout.align() - 1)));
+            aligned.cast::<*mut u8>().sub(1).write(block);
+            aligned
+        }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller passes what `alloc` returned for this layout.
+        unsafe { free(if layout.align() <= MALLOC_ALIGN { pointer } else { pointer.cast::<*mut u8>().sub(1).read() }) }
+    }
+}
+
+// SAFETY, for all below: `alloc` calls these with valid layouts and with its own blocks.
+
+#[unsafe(no_mangle)]
+unsafe fn __nvvm_default___rust_alloc(size: usize, align: usize) -> *mut u8 {
+    unsafe { Malloc.alloc(Layout::from_size_align_unchecked(size, align)) }
+}
+
+#[unsafe(no_mangle)]
+unsafe fn __nvvm_default___rust_alloc_zeroed(size: usize, align: usize) -> *mut u8 {
+    unsafe { Malloc.alloc_zeroed(Layout::from_size_align_unchecked(size, align)) }
+}
+
+#[unsafe(no_mangle)]
+unsafe fn __nvvm_default___rust_dealloc(block: *mut u8, size: usize, align: usize) {
+    unsafe { Malloc.dealloc(block, Layout::from_size_align_unchecked(size, align)) }
+}
+
+#[unsafe(no_mangle)]
+unsafe fn __nvvm_default___rust_realloc(block: *mut u8, size: usize, align: usize, new_size: usize) -> *mut u8 {
+    unsafe { Malloc.realloc(block, Layout::from_size_align_unchecked(size, align), new_size) }
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_default___rust_no_alloc_shim_is_unstable_v2() {}
+
+#[unsafe(no_mangle)]
+fn __nvvm_default___rust_alloc_error_handler(size: usize, _: usize) -> ! {
+    panic!("memory allocation of {size} bytes failed: the device heap is full")
+}

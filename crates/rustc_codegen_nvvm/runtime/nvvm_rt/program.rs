@@ -1,0 +1,119 @@
+//! Output and exit of a program, whose `main` runs in one thread. They reach the host through a channel in
+//! memory, since `vprintf` has one stream, a small buffer and no way to print a zero byte.
+
+use core::fmt;
+use core::panic::Location;
+
+use crate::brief::rolled;
+use crate::{MESSAGE, exit_thread};
+
+/// Followed by `capacity` bytes for records: a stream and a length as `u32`, the text, and padding to 4 bytes.
+#[repr(C)]
+pub struct Channel {
+    capacity: u64,
+    used: u64,
+    status: u32,
+    exit_code: i32,
+}
+
+const FINISHED: u32 = 1;
+const FULL: u32 = 2;
+const PANIC_CODE: i32 = 101;
+
+static mut CHANNEL: *mut Channel = core::ptr::null_mut();
+static mut PANICKING: bool = false;
+
+/// Starts a program.
+///
+/// # Safety
+/// The channel must stay valid, and only one thread may run.
+pub unsafe fn open(channel: *mut Channel) {
+    unsafe { CHANNEL = channel };
+}
+
+fn end(status: u32, exit_code: i32) -> ! {
+    // SAFETY: see `open`. In a kernel there is no channel.
+    unsafe {
+        if CHANNEL.is_null() {
+            core::intrinsics::abort();
+        }
+        (*CHANNEL).exit_code = exit_code;
+        (*CHANNEL).status = status;
+    }
+    exit_thread()
+}
+
+/// Ends the program.
+pub fn exit(code: i32) -> ! {
+    end(FINISHED, code)
+}
+
+/// Sends bytes to the host's standard output (1) or standard error (2).
+#[inline(never)]
+pub fn write(stream: u32, bytes: &[u8]) {
+    // SAFETY: see `open`; the record is checked to fit.
+    unsafe {
+        let (channel, size) = (CHANNEL, 8 + (bytes.len() as u64).next_multiple_of(4));
+        if channel.is_null() || size > (*channel).capacity - (*channel).used {
+            end(FULL, 0);
+        }
+        let record = channel.add(1).byte_add((*channel).used as usize).cast::<[u32; 2]>();
+        record.write([stream, bytes.len() as u32]);
+        for (index, &byte) in bytes.iter().enumerate() {
+            rolled!();
+            record.add(1).cast::<u8>().add(index).write(byte);
+        }
+        (*channel).used += size;
+    }
+}
+
+struct Stream(u32);
+
+impl fmt::Write for Stream {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        write(self.0, text.as_bytes());
+        Ok(())
+    }
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+fn __nvvm_program_print(stream: u32, text: fmt::Arguments<'_>) {
+    let _ = fmt::write(&mut Stream(stream), text);
+}
+
+#[unsafe(no_mangle)]
+fn __nvvm_program_claim() {
+    // SAFETY: only one thread runs.
+    if unsafe { (&raw mut PANICKING).replace(true) } {
+        write(2, b"thread panicked while processing panic\n");
+        exit(PANIC_CODE);
+    }
+}
+
+#[inline(never)]
+fn write_number(number: u32) {
+    let (mut digits, mut start, mut rest) = ([b':'; 16], 16, number);
+    while {
+        rolled!();
+        start -= 1;
+        digits[start % 16] = b'0' + (rest % 10) as u8;
+        rest /= 10;
+        rest != 0
+    } {}
+    write(2, digits.get(start - 1..).unwrap_or_default());
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+fn __nvvm_program_fail(length: usize, at: &Location<'_>) -> ! {
+    write(2, b"\nthread 'main' panicked at ");
+    write(2, at.file().as_bytes());
+    write_number(at.line());
+    write_number(at.column());
+    write(2, b":\n");
+    // SAFETY: that much of the message has been written.
+    write(2, unsafe { core::slice::from_raw_parts((&raw const MESSAGE).cast(), length) });
+    write(2, b"\n");
+    exit(PANIC_CODE)
+}

@@ -1,0 +1,106 @@
+//! The command line, and the settings that every device crate needs.
+
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+use nvvm_options::{HOST_RUSTC_VAR, Options, TARGET};
+use rustc_ast::{AttrStyle, Safety, attr};
+use rustc_driver::{Callbacks, Compilation};
+use rustc_interface::interface::{Compiler, Config};
+use rustc_session::EarlyDiagCtxt;
+use rustc_session::config::CrateType;
+use rustc_span::{DUMMY_SP, sym};
+
+use crate::backend::Backend;
+use crate::{pipeline, runtime};
+
+const DEVICE_FLAGS: &[&str] = &[
+    "-Zunstable-options",
+    // All code is generated in the last crate, from MIR.
+    "-Zalways-encode-mir",
+    // This MIR pass copies blocks, and would copy a barrier into both arms of a branch.
+    "-Zmir-enable-passes=-JumpThreading",
+    "-Csymbol-mangling-version=v0",
+    // Kernels hand `&mut` to shared memory across barriers, and `noalias` would let loads move past those.
+    "-Zmutable-noalias=no",
+    "-Zbox-noalias=no",
+    "-Zfewer-names",
+];
+
+pub(crate) fn run() -> Result<ExitCode, String> {
+    let early = EarlyDiagCtxt::new(<_>::default());
+    let mut args = rustc_driver::args::raw_args(&early);
+    if let Some(folder) = take_value(&mut args, "--nvvm-write-runtime=") {
+        runtime::write(Path::new(&folder)).map_err(|error| format!("cannot write to {folder}: {error}"))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let llvm_input = take_value(&mut args, "--nvvm-from-llvm=");
+    let options = Options::take_from(&mut args)?;
+    if let Some(input) = llvm_input {
+        let last = |flag| values_of(&args, flag).last();
+        let output = last("-o").ok_or("`--nvvm-from-llvm` needs `-o FILE`")?;
+        let optimize = last("-Copt-level").is_some_and(|level| level != "0");
+        pipeline::compile_llvm(Path::new(&input), Path::new(output), last("-Ctarget-cpu"), optimize, &options)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let expanded = rustc_driver::args::arg_expand_all(&early, &args[1..]);
+    if values_of(&expanded, "--target").all(|target| target != TARGET) {
+        return run_host_rustc(&args[1..]);
+    }
+
+    // SAFETY: no other thread has been started.
+    unsafe { std::env::set_var("RUSTC_BOOTSTRAP", "1") };
+    args.extend(DEVICE_FLAGS.iter().map(|flag| flag.to_string()));
+    let crate_types: Vec<_> = values_of(&expanded, "--crate-type").flat_map(|list| list.split(',')).collect();
+    if crate_types.is_empty() || crate_types.iter().any(|kind| !matches!(*kind, "lib" | "rlib")) {
+        args.push("--extern=noprelude,force:nvvm_rt".to_owned());
+    }
+    Ok(rustc_driver::catch_with_exit_code(|| rustc_driver::run_compiler(&args, &mut Driver(options))))
+}
+
+fn take_value(args: &mut Vec<String>, prefix: &str) -> Option<String> {
+    args.extract_if(.., |arg| arg.starts_with(prefix)).last().map(|arg| arg[prefix.len()..].to_owned())
+}
+
+/// The values given as `FLAG VALUE` or `FLAG=VALUE`.
+fn values_of<'a>(args: &'a [String], flag: &'a str) -> impl Iterator<Item = &'a str> {
+    args.iter().enumerate().filter_map(move |(index, arg)| match arg.strip_prefix(flag)? {
+        "" => args.get(index + 1).map(String::as_str),
+        rest => rest.strip_prefix('='),
+    })
+}
+
+fn run_host_rustc(args: &[String]) -> Result<ExitCode, String> {
+    let rustc = std::env::var_os(HOST_RUSTC_VAR).unwrap_or("rustc".into());
+    let status = Command::new(&rustc).args(args).status();
+    let status = status.map_err(|error| format!("cannot run {}: {error}", rustc.display()))?;
+    Ok(ExitCode::from(status.code().unwrap_or(101) as u8))
+}
+
+struct Driver(Options);
+
+impl Callbacks for Driver {
+    fn config(&mut self, config: &mut Config) {
+        let options = self.0.clone();
+        // There are no object files to reuse, so the cache would only cost time.
+        config.opts.incremental = None;
+        config.make_codegen_backend = Some(Box::new(|_, _| Box::new(Backend::new(options))));
+    }
+
+    /// Kernel crates, and the libraries that use `cuda_std`, need not say `#![no_std]`.
+    fn after_crate_root_parsing(&mut self, compiler: &Compiler, krate: &mut rustc_ast::Crate) -> Compilation {
+        let sess = &compiler.sess;
+        let types = &sess.opts.crate_types;
+        let is_program = types.is_empty() || types.contains(&CrateType::Executable);
+        let is_device_code = types.contains(&CrateType::Cdylib) || sess.opts.externs.get("cuda_std").is_some();
+        let decides_itself = krate.attrs.iter().any(|attr| {
+            let conditional = attr.meta_item_list().filter(|_| attr.has_name(sym::cfg_attr)).unwrap_or_default();
+            attr.has_name(sym::no_std) || conditional.iter().any(|item| item.has_name(sym::no_std))
+        });
+        if is_device_code && !is_program && !decides_itself {
+            let ids = &sess.psess.attr_id_generator;
+            krate.attrs.push(attr::mk_attr_word(ids, AttrStyle::Inner, Safety::Default, sym::no_std, DUMMY_SP));
+        }
+        Compilation::Continue
+    }
+}

@@ -1,0 +1,87 @@
+//! MIR to LLVM IR, through `rustc_codegen_ssa`.
+//!
+//! Code is generated on demand: naming a function or static declares it and queues it, until the queue is
+//! empty. `f128` is carried as `i128` and a SIMD vector as an array, since libnvvm mishandles their LLVM types.
+
+mod abi;
+mod asm;
+mod builder;
+mod consts;
+mod context;
+mod debug_types;
+mod debuginfo;
+mod functions;
+mod intrinsics;
+mod kernel;
+mod statics;
+mod types;
+
+use nvvm_ir::Config;
+use nvvm_ir::debug_info::DebugTables;
+use nvvm_ir::llvm::Module;
+use nvvm_options::Options;
+use rustc_data_structures::fx::FxHashMap;
+use rustc_errors::Diag;
+use rustc_middle::ty::TyCtxt;
+
+use self::builder::Bx;
+use self::context::{Cx, Item};
+use crate::frontend::attrs;
+use crate::frontend::checks::Checks;
+use crate::frontend::trace::Site;
+
+/// A lowered crate.
+pub(crate) struct Program<'tcx> {
+    tcx: TyCtxt<'tcx>,
+    pub(crate) module: Module,
+    pub(crate) debug_tables: DebugTables,
+    /// The functions that another module is to define.
+    pub(crate) imports: Vec<String>,
+    sites: FxHashMap<String, Site<'tcx>>,
+}
+
+impl<'tcx> Program<'tcx> {
+    /// An error at the source of a function or variable of the module.
+    pub(crate) fn error_in(&self, symbol: &str, message: String) -> Diag<'tcx> {
+        match self.sites.get(symbol) {
+            Some(site) => site.error(self.tcx, message),
+            None => self.tcx.dcx().struct_err(message),
+        }
+    }
+}
+
+/// Lowers all that the crate's roots reach. After an error, the module is of no use.
+pub(crate) fn lower<'tcx>(tcx: TyCtxt<'tcx>, config: &Config, options: &Options) -> Program<'tcx> {
+    let cx = Cx::new(tcx, *config, options.clone());
+    if let Some((main, _)) = tcx.entry_fn(()) {
+        kernel::define_program(&cx, main);
+    }
+    for &root in &cx.symbols.roots {
+        cx.site.set(None);
+        match tcx.is_static(root) {
+            true if cx.is_program => {}
+            true => _ = cx.static_address(root),
+            false if attrs::is_kernel(tcx, root) => kernel::define(&cx, root),
+            false => cx.export_function(root),
+        }
+    }
+    let mut checks = Checks::default();
+    while let Some((item, site)) = cx.next_item() {
+        cx.site.set(site);
+        match item {
+            Item::Memory(global, memory) => cx.initialize(global, memory),
+            Item::Function(instance) => {
+                let errors = tcx.dcx().err_count();
+                if let Err(message) = checks.body(tcx, instance) {
+                    cx.error(message);
+                }
+                // rustc_codegen_ssa takes it for granted that a body's constants can be evaluated.
+                if tcx.dcx().err_count() == errors && cx.constants_are_valid(instance) {
+                    rustc_codegen_ssa::mir::codegen_mir::<Bx<'_, 'tcx>>(&cx, instance);
+                }
+            }
+        }
+    }
+    let debug_tables = cx.debug.map(debuginfo::Debug::finish).unwrap_or_default();
+    Program { tcx, module: cx.module, debug_tables, imports: cx.imports.into_inner(), sites: cx.sites.into_inner() }
+}

@@ -1,0 +1,71 @@
+//! The queries and hooks of rustc that we replace, each with its reason.
+
+use std::sync::OnceLock;
+
+use rustc_abi::ExternAbi;
+use rustc_middle::queries;
+use rustc_middle::ty::{self, InstanceKind, TyCtxt};
+use rustc_middle::util::Providers;
+use rustc_span::{Ident, Symbol};
+
+use crate::frontend::attrs::TOOL;
+
+static STOCK: OnceLock<queries::Providers> = OnceLock::new();
+
+fn stock() -> &'static queries::Providers {
+    STOCK.get().expect("`install` ran")
+}
+
+pub(crate) fn install(providers: &mut Providers) {
+    STOCK.get_or_init(|| providers.queries);
+
+    // No crate holds code, so none has instances to share, and finding them would walk every library.
+    providers.queries.exported_generic_symbols = |_, _| &[];
+    // The checks of a body must follow its calls into other crates.
+    providers.hooks.should_codegen_locally = |tcx, instance| {
+        instance.def.def_id_if_not_guaranteed_local_codegen().is_none_or(|id| !tcx.is_foreign_item(id))
+    };
+    // `#[nvvm::..]` needs no `register_tool`.
+    providers.queries.registered_tools = |tcx, ()| {
+        let mut tools = (stock().registered_tools)(tcx, ());
+        tools.insert(Ident::with_dummy_span(Symbol::intern(TOOL)));
+        tools
+    };
+    // The runtime's panic handler stands in when no crate has one.
+    providers.extern_queries.missing_lang_items = |_, _| &[];
+
+    providers.queries.fn_abi_of_fn_ptr = |tcx, query| {
+        let (signature, extra) = query.value;
+        let signature = with_rust_abi(tcx, query.typing_env, signature).unwrap_or(signature);
+        (stock().fn_abi_of_fn_ptr)(tcx, query.typing_env.as_query_input((signature, extra)))
+    };
+    providers.queries.fn_abi_of_instance = |tcx, query| {
+        let (instance, extra) = query.value;
+        if let InstanceKind::Item(id) | InstanceKind::ReifyShim(id, _) = instance.def
+            && tcx.def_kind(id).is_fn_like()
+            && let ty::FnDef(..) = tcx.type_of(id).skip_binder().kind()
+            && let Some(signature) = with_rust_abi(tcx, query.typing_env, tcx.fn_sig(id).instantiate(tcx, instance.args))
+        {
+            return tcx.fn_abi_of_fn_ptr(query.typing_env.as_query_input((signature, extra)));
+        }
+        (stock().fn_abi_of_instance)(tcx, query)
+    };
+}
+
+/// The same signature with Rust's ABI, if its own is of no use: a kernel gets a separate entry function, and
+/// rustc's C ABI for this target crashes on an alignment above 16.
+fn with_rust_abi<'tcx>(
+    tcx: TyCtxt<'tcx>,
+    env: ty::TypingEnv<'tcx>,
+    signature: ty::PolyFnSig<'tcx>,
+) -> Option<ty::PolyFnSig<'tcx>> {
+    if signature.abi().is_rustic_abi() {
+        return None;
+    }
+    let mut plain = tcx.try_normalize_erasing_regions(env, tcx.instantiate_bound_regions_with_erased(signature)).ok()?;
+    let is_over_aligned = |ty| tcx.layout_of(env.as_query_input(ty)).is_ok_and(|layout| layout.align.bytes() > 16);
+    let replace = matches!(plain.abi, ExternAbi::PtxKernel | ExternAbi::GpuKernel)
+        || plain.inputs_and_output.iter().any(is_over_aligned);
+    plain.abi = ExternAbi::Rust;
+    replace.then(|| ty::Binder::dummy(plain))
+}
