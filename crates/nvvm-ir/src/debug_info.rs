@@ -42,7 +42,10 @@ pub enum Shape {
     /// An enum without fields, stored as the given integer type.
     Enumeration(TypeId, Vec<(String, i64)>),
     /// An enum with fields. A variant without a tag value is taken for all other values.
-    Variants { tag: Member, variants: Vec<(Option<u64>, Member)> },
+    Variants {
+        tag: Member,
+        variants: Vec<(Option<u64>, Member)>,
+    },
 }
 
 pub struct Member {

@@ -31,7 +31,8 @@ pub fn validate(module: &Module, config: &Config) -> Vec<Problem> {
         problems.extend(distinct.map(|message| Problem { symbol: place.name(), message }));
     };
     for function in module.definitions() {
-        let mut messages: Vec<_> = function.instructions().filter_map(|it| check_instruction(it).err()).collect();
+        let mut messages: Vec<_> =
+            function.instructions().filter_map(|it| check_instruction(it).err()).collect();
         messages.extend(check_name(function).and(check_signature(function.value_type())).err());
         if function.is_kernel() {
             messages.extend(check_kernel(module, config, function).err());
@@ -40,9 +41,13 @@ pub fn validate(module: &Module, config: &Config) -> Vec<Problem> {
     }
     let mut acyclic = FxHashMap::default();
     for global in module.globals() {
-        report(global, check_name(global).and(check_global(global, &mut acyclic)).err().into_iter().collect());
+        report(
+            global,
+            check_name(global).and(check_global(global, &mut acyclic)).err().into_iter().collect(),
+        );
     }
-    let constants: Vec<_> = module.globals().into_iter().filter(|it| it.ty().address_space() == space::CONSTANT).collect();
+    let constants: Vec<_> =
+        module.globals().into_iter().filter(|it| it.ty().address_space() == space::CONSTANT).collect();
     if let Err(message) = check_total(module, &constants, "constant", CONSTANT_MEMORY) {
         report(constants[0], vec![message]);
     }
@@ -156,7 +161,8 @@ fn check_kernel(module: &Module, config: &Config, kernel: Value) -> Result<(), S
     let (mut pending, mut seen, mut shared) = (vec![kernel], FxHashSet::default(), Vec::new());
     while let Some(value) = pending.pop() {
         match value.kind() {
-            ValueKind::Function | ValueKind::Global | ValueKind::Expr | ValueKind::Aggregate if !seen.insert(value) => {}
+            ValueKind::Function | ValueKind::Global | ValueKind::Expr | ValueKind::Aggregate
+                if !seen.insert(value) => {}
             ValueKind::Function => pending.extend(value.instructions().flat_map(Value::operands)),
             ValueKind::Global if value.ty().address_space() == space::SHARED => shared.push(value),
             ValueKind::Global | ValueKind::Expr | ValueKind::Aggregate => pending.extend(value.operands()),
@@ -168,10 +174,13 @@ fn check_kernel(module: &Module, config: &Config, kernel: Value) -> Result<(), S
 
 fn check_total(module: &Module, globals: &[Value], what: &str, limit: u64) -> Result<(), String> {
     let size = |global: &Value| module.size_of(global.value_type());
-    let total = globals.iter().fold(0u64, |used, it| used.next_multiple_of(it.align().max(1).into()) + size(it));
+    let total =
+        globals.iter().fold(0u64, |used, it| used.next_multiple_of(it.align().max(1).into()) + size(it));
     require(total <= limit, || {
-        let list: Vec<_> =
-            globals.iter().map(|it| format!("`{}` ({} bytes)", it.name().replace('$', "::"), size(it))).collect();
+        let list: Vec<_> = globals
+            .iter()
+            .map(|it| format!("`{}` ({} bytes)", it.name().replace('$', "::"), size(it)))
+            .collect();
         format!("{total} bytes of {what} memory are used, but the limit is {limit}: {}", list.join(", "))
     })
 }
@@ -198,10 +207,14 @@ fn check_initializer(value: Value, finished: &mut FxHashMap<Value, bool>) -> Res
             Err("a constant or static cannot hold the address of shared memory".to_owned())
         }
         ValueKind::Global => check_global(value, finished),
-        ValueKind::Expr if value.is(Opcode::Gep) && value.operand(1).as_int().is_some_and(i128::is_negative) => {
+        ValueKind::Expr
+            if value.is(Opcode::Gep) && value.operand(1).as_int().is_some_and(i128::is_negative) =>
+        {
             Err("a constant or static cannot point in front of an object".to_owned())
         }
-        ValueKind::Expr | ValueKind::Aggregate => value.operands().try_for_each(|it| check_initializer(it, finished)),
+        ValueKind::Expr | ValueKind::Aggregate => {
+            value.operands().try_for_each(|it| check_initializer(it, finished))
+        }
         _ => Ok(()),
     }
 }

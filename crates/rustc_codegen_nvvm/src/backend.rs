@@ -53,7 +53,8 @@ impl CodegenBackend for Backend {
     }
 
     fn target_config(&self, sess: &Session) -> TargetConfig {
-        let names = arch(sess).all_target_features().into_iter().flat_map(|it| [it.sm_name(), it.target_feature()]);
+        let names =
+            arch(sess).all_target_features().into_iter().flat_map(|it| [it.sm_name(), it.target_feature()]);
         let features: Vec<_> = names.map(Symbol::intern).collect();
         TargetConfig {
             target_features: features.clone(),
@@ -80,14 +81,17 @@ impl CodegenBackend for Backend {
             let outputs = tcx.output_filenames(());
             let name = tcx.crate_name(rustc_hir::def_id::LOCAL_CRATE);
             // A dependency may list `cdylib` for the times when it is built alone; it is given no libnvvm.
-            let is_dependency = self.options.libnvvm.is_none() && tcx.crate_types().contains(&CrateType::Rlib);
+            let is_dependency =
+                self.options.libnvvm.is_none() && tcx.crate_types().contains(&CrateType::Rlib);
             let output = match is_dependency {
                 true => pipeline::Output::default(),
                 false => pipeline::compile_crate(tcx, arch(tcx.sess), &self.options, self.worker.take()),
             };
             for requested in tcx.sess.opts.output_types.keys() {
                 let (file, text) = match requested {
-                    OutputType::Exe => (rustc_session::output::out_filename(tcx.sess, kind, outputs, name), &output.ptx),
+                    OutputType::Exe => {
+                        (rustc_session::output::out_filename(tcx.sess, kind, outputs, name), &output.ptx)
+                    }
                     OutputType::Assembly => (outputs.path(*requested), &output.ptx),
                     OutputType::LlvmAssembly => (outputs.path(*requested), &output.ir),
                     _ => continue,
@@ -109,7 +113,13 @@ impl CodegenBackend for Backend {
     }
 
     /// An rlib holds metadata and MIR alone. PTX has been written already.
-    fn link(&self, sess: &Session, mut results: CodegenResults, metadata: EncodedMetadata, outputs: &OutputFilenames) {
+    fn link(
+        &self,
+        sess: &Session,
+        mut results: CodegenResults,
+        metadata: EncodedMetadata,
+        outputs: &OutputFilenames,
+    ) {
         results.crate_info.crate_types.retain(|&kind| kind == CrateType::Rlib);
         link_binary(sess, &ArArchiveBuilderBuilder, results, metadata, outputs, self.name());
     }

@@ -40,7 +40,13 @@ pub(crate) fn run() -> Result<ExitCode, String> {
         let last = |flag| values_of(&args, flag).last();
         let output = last("-o").ok_or("`--nvvm-from-llvm` needs `-o FILE`")?;
         let optimize = last("-Copt-level").is_some_and(|level| level != "0");
-        pipeline::compile_llvm(Path::new(&input), Path::new(output), last("-Ctarget-cpu"), optimize, &options)?;
+        pipeline::compile_llvm(
+            Path::new(&input),
+            Path::new(output),
+            last("-Ctarget-cpu"),
+            optimize,
+            &options,
+        )?;
         return Ok(ExitCode::SUCCESS);
     }
     let expanded = rustc_driver::args::arg_expand_all(&early, &args[1..]);
@@ -92,14 +98,22 @@ impl Callbacks for Driver {
         let sess = &compiler.sess;
         let types = &sess.opts.crate_types;
         let is_program = types.is_empty() || types.contains(&CrateType::Executable);
-        let is_device_code = types.contains(&CrateType::Cdylib) || sess.opts.externs.get("cuda_std").is_some();
+        let is_device_code =
+            types.contains(&CrateType::Cdylib) || sess.opts.externs.get("cuda_std").is_some();
         let decides_itself = krate.attrs.iter().any(|attr| {
-            let conditional = attr.meta_item_list().filter(|_| attr.has_name(sym::cfg_attr)).unwrap_or_default();
+            let conditional =
+                attr.meta_item_list().filter(|_| attr.has_name(sym::cfg_attr)).unwrap_or_default();
             attr.has_name(sym::no_std) || conditional.iter().any(|item| item.has_name(sym::no_std))
         });
         if is_device_code && !is_program && !decides_itself {
             let ids = &sess.psess.attr_id_generator;
-            krate.attrs.push(attr::mk_attr_word(ids, AttrStyle::Inner, Safety::Default, sym::no_std, DUMMY_SP));
+            krate.attrs.push(attr::mk_attr_word(
+                ids,
+                AttrStyle::Inner,
+                Safety::Default,
+                sym::no_std,
+                DUMMY_SP,
+            ));
         }
         Compilation::Continue
     }

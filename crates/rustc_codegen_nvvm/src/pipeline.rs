@@ -23,7 +23,12 @@ pub(crate) struct Output {
 }
 
 /// Compiles everything that the crate's kernels reach. It does not return after an error.
-pub(crate) fn compile_crate(tcx: TyCtxt<'_>, arch: NvvmArch, options: &Options, worker: Option<Worker>) -> Output {
+pub(crate) fn compile_crate(
+    tcx: TyCtxt<'_>,
+    arch: NvvmArch,
+    options: &Options,
+    worker: Option<Worker>,
+) -> Output {
     let (sess, dcx) = (tcx.sess, tcx.dcx());
     let optimize = sess.opts.optimize != OptLevel::No;
     let debug = match sess.opts.debuginfo {
@@ -61,7 +66,8 @@ pub(crate) fn compile_crate(tcx: TyCtxt<'_>, arch: NvvmArch, options: &Options, 
         }
         error.emit().raise_fatal()
     });
-    for name in undefined_functions(&ptx).filter(|name| !program.imports.iter().any(|import| import == name)) {
+    for name in undefined_functions(&ptx).filter(|name| !program.imports.iter().any(|import| import == name))
+    {
         program.error_in(name, missing_function(name, options)).emit();
     }
     dcx.abort_if_errors();
@@ -76,18 +82,23 @@ pub(crate) fn compile_llvm(
     optimize: bool,
     options: &Options,
 ) -> Result<(), String> {
-    let config = Config { arch: parse_arch(cpu)?, optimize, debug: DebugLevel::None, fast_sqrt: options.fast_sqrt };
-    let text = std::fs::read_to_string(input).map_err(|error| format!("cannot read {}: {error}", input.display()))?;
+    let config =
+        Config { arch: parse_arch(cpu)?, optimize, debug: DebugLevel::None, fast_sqrt: options.fast_sqrt };
+    let text = std::fs::read_to_string(input)
+        .map_err(|error| format!("cannot read {}: {error}", input.display()))?;
     let module = Module::parse(&text)?;
     module.verify()?;
     nvvm_ir::optimize(&module, &config);
     nvvm_ir::legalize(&module, &config);
-    let problems: Vec<_> =
-        nvvm_ir::validate(&module, &config).iter().map(|it| format!("in `{}`: {}", it.symbol, it.message)).collect();
+    let problems: Vec<_> = nvvm_ir::validate(&module, &config)
+        .iter()
+        .map(|it| format!("in `{}`: {}", it.symbol, it.message))
+        .collect();
     if !problems.is_empty() {
         return Err(problems.join("\nerror: "));
     }
-    let (ir, job) = (nvvm_ir::print(&module, &config, &DebugTables::default()), Libnvvm { config: &config, options });
+    let (ir, job) =
+        (nvvm_ir::print(&module, &config, &DebugTables::default()), Libnvvm { config: &config, options });
     let ptx = job.compile(&ir, None).map_err(|failure| {
         let (_, notes) = job.explain(&failure, &ir, output.with_extension("nvvm.ll"));
         format!("{failure}\nnote: {}", notes.join("\nnote: "))
@@ -104,9 +115,10 @@ fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), String> {
 
 /// The functions that the PTX calls and neither it nor the CUDA driver defines.
 fn undefined_functions(ptx: &str) -> impl Iterator<Item = &str> {
-    let names = ptx.lines().filter(|line| line.starts_with(".extern .func")).filter_map(|line| {
-        line.trim_end_matches(['(', ')', ';']).split_whitespace().next_back()
-    });
+    let names = ptx
+        .lines()
+        .filter(|line| line.starts_with(".extern .func"))
+        .filter_map(|line| line.trim_end_matches(['(', ')', ';']).split_whitespace().next_back());
     names.filter(|name| SYSTEM_CALLS.iter().all(|(known, _)| known != name))
 }
 
@@ -139,11 +151,13 @@ impl Libnvvm<'_> {
     }
 
     fn run(&self, ir: &str, worker: Option<Worker>) -> Result<String, Failure> {
-        let library = self.options.libnvvm.as_deref().ok_or(Failure::Load("`--nvvm-libnvvm` is missing".to_owned()))?;
+        let library =
+            self.options.libnvvm.as_deref().ok_or(Failure::Load("`--nvvm-libnvvm` is missing".to_owned()))?;
         let worker = worker.map_or_else(|| Worker::start(library), Ok)?;
         // Reading libdevice takes as long as compiling a small kernel.
         let libdevice = self.options.libdevice.as_deref().filter(|_| ir.contains("@__nv_"));
-        let compiled = worker.compile(libdevice, ir, &self.flags(), Duration::from_secs(self.options.timeout))?;
+        let compiled =
+            worker.compile(libdevice, ir, &self.flags(), Duration::from_secs(self.options.timeout))?;
         // It reports some errors only in its log.
         if compiled.log.contains("error") { Err(Failure::Rejected(compiled.log)) } else { Ok(compiled.ptx) }
     }
@@ -167,9 +181,13 @@ impl Libnvvm<'_> {
             Failure::TimedOut(_) => None,
             _ => culprit::find(ir, |part| self.run(part, None).is_err()),
         };
-        let mut notes: Vec<_> = symbol.iter().map(|it| format!("it fails on the function `{}`", it.replace('$', "::"))).collect();
+        let mut notes: Vec<_> =
+            symbol.iter().map(|it| format!("it fails on the function `{}`", it.replace('$', "::"))).collect();
         notes.push(match write(&kept, self.with_header(ir)) {
-            Ok(()) => format!("the module is kept in {}; `cargo nvvm reduce` shrinks it for a bug report", kept.display()),
+            Ok(()) => format!(
+                "the module is kept in {}; `cargo nvvm reduce` shrinks it for a bug report",
+                kept.display()
+            ),
             Err(error) => error,
         });
         (symbol, notes)

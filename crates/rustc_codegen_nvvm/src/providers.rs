@@ -44,7 +44,8 @@ pub(crate) fn install(providers: &mut Providers) {
         if let InstanceKind::Item(id) | InstanceKind::ReifyShim(id, _) = instance.def
             && tcx.def_kind(id).is_fn_like()
             && let ty::FnDef(..) = tcx.type_of(id).skip_binder().kind()
-            && let Some(signature) = with_rust_abi(tcx, query.typing_env, tcx.fn_sig(id).instantiate(tcx, instance.args))
+            && let Some(signature) =
+                with_rust_abi(tcx, query.typing_env, tcx.fn_sig(id).instantiate(tcx, instance.args))
         {
             return tcx.fn_abi_of_fn_ptr(query.typing_env.as_query_input((signature, extra)));
         }
@@ -62,8 +63,10 @@ fn with_rust_abi<'tcx>(
     if signature.abi().is_rustic_abi() {
         return None;
     }
-    let mut plain = tcx.try_normalize_erasing_regions(env, tcx.instantiate_bound_regions_with_erased(signature)).ok()?;
-    let is_over_aligned = |ty| tcx.layout_of(env.as_query_input(ty)).is_ok_and(|layout| layout.align.bytes() > 16);
+    let mut plain =
+        tcx.try_normalize_erasing_regions(env, tcx.instantiate_bound_regions_with_erased(signature)).ok()?;
+    let is_over_aligned =
+        |ty| tcx.layout_of(env.as_query_input(ty)).is_ok_and(|layout| layout.align.bytes() > 16);
     let replace = matches!(plain.abi, ExternAbi::PtxKernel | ExternAbi::GpuKernel)
         || plain.inputs_and_output.iter().any(is_over_aligned);
     plain.abi = ExternAbi::Rust;

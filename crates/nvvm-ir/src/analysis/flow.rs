@@ -42,7 +42,8 @@ impl Flow {
     pub(crate) fn of(function: Value) -> Self {
         let order = reverse_postorder(function.entry_block());
         let position = order.iter().copied().zip(0..).collect();
-        let mut flow = Self { order, position, dominator: Vec::new(), loops: Vec::new(), innermost: <_>::default() };
+        let mut flow =
+            Self { order, position, dominator: Vec::new(), loops: Vec::new(), innermost: <_>::default() };
         flow.find_dominators();
         flow.find_loops();
         flow
@@ -91,7 +92,8 @@ impl Flow {
 
     fn find_loops(&mut self) {
         for &header in &self.order {
-            let mut latches: Vec<_> = header.predecessors().filter(|&from| self.dominates(header, from)).collect();
+            let mut latches: Vec<_> =
+                header.predecessors().filter(|&from| self.dominates(header, from)).collect();
             latches.sort_by_key(|latch| self.position[latch]);
             latches.dedup();
             if latches.is_empty() {

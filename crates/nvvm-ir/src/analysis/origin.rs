@@ -24,7 +24,10 @@ pub(crate) fn origin(pointer: Value) -> Origin {
             (space::GLOBAL, _) => Origin::Global,
             (space::SHARED, _) => Origin::Shared,
             (_, Some(Opcode::Alloca)) => Origin::Local,
-            (_, Some(Opcode::Gep | Opcode::AddrSpaceCast | Opcode::Freeze | Opcode::Phi | Opcode::Select)) => {
+            (
+                _,
+                Some(Opcode::Gep | Opcode::AddrSpaceCast | Opcode::Freeze | Opcode::Phi | Opcode::Select),
+            ) => {
                 pending.extend(value.operands().filter(|operand| operand.ty().is_ptr()));
                 continue;
             }

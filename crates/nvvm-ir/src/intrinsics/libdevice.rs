@@ -29,6 +29,7 @@ pub fn for_c_function(name: &str, signature: Type) -> Option<String> {
 
 /// The `f64` function behind LLVM's intrinsic `llvm.{name}`, if only libdevice can compute it.
 pub fn for_intrinsic(name: &str) -> Option<&str> {
-    let needs_it = "sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 exp10 log log2 log10 pow powi ldexp round";
+    let needs_it =
+        "sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 exp10 log log2 log10 pow powi ldexp round";
     needs_it.split(' ').any(|known| known == name).then_some(name)
 }

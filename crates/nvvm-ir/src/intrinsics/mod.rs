@@ -51,7 +51,8 @@ pub struct Intrinsic {
 /// The intrinsic `llvm.nvvm.{name}`, if every libnvvm that we support compiles it.
 pub fn find(name: &str) -> Option<&'static Intrinsic> {
     nvvm::TABLE.iter().find(|row| {
-        name.strip_prefix(row.prefix).is_some_and(|ending| row.endings.split(' ').any(|known| known == ending))
+        name.strip_prefix(row.prefix)
+            .is_some_and(|ending| row.endings.split(' ').any(|known| known == ending))
     })
 }
 

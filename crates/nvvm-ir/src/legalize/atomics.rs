@@ -164,7 +164,8 @@ impl Atomic {
     fn in_loop(self, b: &Builder, config: &Config, pointer: Value, operands: &[Value]) -> Value {
         let word = Type::int(self.ty.bits().max(32));
         let within = b.and(b.reinterpret(pointer, Type::int(64)), Value::u64(3));
-        let (address, shift) = (b.offset(pointer, b.neg(within)), b.resize(b.mul(within, Value::u64(8)), word, false));
+        let (address, shift) =
+            (b.offset(pointer, b.neg(within)), b.resize(b.mul(within, Value::u64(8)), word, false));
         let place = |value| b.shl(b.resize(value, word, false), shift);
         let on_word = |kind, ordering| Self { kind, ty: word, ordering, ..self };
         let first = on_word(Kind::Load, Ordering::Relaxed).native(b, config, address, &[]);
@@ -174,7 +175,8 @@ impl Atomic {
         b.move_to_end(retry);
         let expected = b.phi(word, &[(first, start)]);
         let old = b.resize(b.lshr(expected, shift), self.ty, false);
-        let new = b.or(b.and(expected, b.not(place(self.ty.all_ones()))), place(self.updated(b, old, operands)));
+        let new =
+            b.or(b.and(expected, b.not(place(self.ty.all_ones()))), place(self.updated(b, old, operands)));
         let found = on_word(Kind::CompareSwap, self.ordering).native(b, config, address, &[expected, new]);
         expected.add_incoming(found, retry);
         b.cond_br(b.icmp(IntCmp::Eq, found, expected), done, retry);
@@ -220,7 +222,9 @@ impl Atomic {
         let fit = |value: Value, to: Type| if value.ty() == to { value } else { b.resize(value, to, false) };
         let negates = self.kind == Kind::Modify(RmwOp::Sub);
         let mut args = vec![pointer];
-        args.extend(operands.iter().map(|&operand| fit(if negates { b.neg(operand) } else { operand }, register)));
+        args.extend(
+            operands.iter().map(|&operand| fit(if negates { b.neg(operand) } else { operand }, register)),
+        );
         let (text, inputs) = (format!("{before}{instruction}{after}"), class.repeat(operands.len()));
         if self.kind == Kind::Store {
             b.asm(Type::void(), &text, &format!("l,{inputs}~{{memory}}"), true, &args)
@@ -237,7 +241,8 @@ impl Atomic {
             (Ordering::AcqRel | Ordering::SeqCst, _) => "acq_rel",
             _ => "relaxed",
         };
-        let fence_if = |needed: bool| if needed { fence(config, self.ordering, self.scope) } else { String::new() };
+        let fence_if =
+            |needed: bool| if needed { fence(config, self.ordering, self.scope) } else { String::new() };
         if config.at_least(70) {
             // A relaxed access orders nothing else, and only its own cluster can reach shared memory.
             let narrow = self.origin == Origin::Shared && name == "relaxed" && self.scope != "cta";

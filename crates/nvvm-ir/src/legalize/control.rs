@@ -28,8 +28,10 @@ fn keep_endless_loops(function: Value) {
         return;
     }
     let flow = Flow::of(function);
-    let mut places: Vec<_> = flow.loops.iter().filter(|it| it.exits().next().is_none()).map(|it| it.header).collect();
-    let recurses = || function.instructions().any(|instruction| instruction.called_function() == Some(function));
+    let mut places: Vec<_> =
+        flow.loops.iter().filter(|it| it.exits().next().is_none()).map(|it| it.header).collect();
+    let recurses =
+        || function.instructions().any(|instruction| instruction.called_function() == Some(function));
     if !function.is_kernel() && (!flow.loops.is_empty() || recurses()) {
         places.push(function.entry_block());
     }

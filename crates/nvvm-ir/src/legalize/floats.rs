@@ -1,11 +1,17 @@
 //! Float intrinsics as instructions, older intrinsics or libdevice calls.
 
+use crate::Config;
 use crate::intrinsics::{self, libdevice};
 use crate::llvm::{Attr, Builder, FloatCmp, IntCmp, Memory, Module, Opcode, Slot, Type, TypeKind, Value};
-use crate::Config;
 
 /// The value of `call`, which calls `llvm.{name}`, or `None` if libnvvm has it or we do not.
-pub(super) fn expand(module: &Module, config: &Config, b: &Builder, name: &str, call: Value) -> Option<Value> {
+pub(super) fn expand(
+    module: &Module,
+    config: &Config,
+    b: &Builder,
+    name: &str,
+    call: Value,
+) -> Option<Value> {
     let args = call.args();
     let (x, ty) = (args[0], args[0].ty());
     if !matches!(ty.kind(), TypeKind::Half | TypeKind::Float | TypeKind::Double) {
@@ -30,7 +36,9 @@ pub(super) fn expand(module: &Module, config: &Config, b: &Builder, name: &str, 
             let ordered = b.select(b.fcmp(FloatCmp::Oeq, x, y), b.reinterpret(tie, ty), better);
             b.select(b.fcmp(FloatCmp::Uno, x, y), ty.real(f64::NAN), ordered)
         }
-        "sqrt" if config.fast_sqrt && ty == Type::f32() => intrinsics::call(module, b, "sqrt.approx.f", &args),
+        "sqrt" if config.fast_sqrt && ty == Type::f32() => {
+            intrinsics::call(module, b, "sqrt.approx.f", &args)
+        }
         "sqrt" | "floor" | "ceil" | "trunc" | "rint" | "minnum" | "maxnum" if is_half => {
             in_f32(b, &args, |args| b.math(&format!("llvm.{name}"), args))
         }
@@ -72,9 +80,13 @@ fn feeds_arithmetic(value: Value) -> bool {
     value.users().all(|user| match user.opcode() {
         Some(Opcode::Call) => user.called_function().map(Value::name).is_some_and(|name| {
             (name.starts_with("llvm.") || name.starts_with(libdevice::PREFIX))
-                && !["copysign", "fpclass", "signbit", "_as_"].iter().any(|reads_bits| name.contains(reads_bits))
+                && !["copysign", "fpclass", "signbit", "_as_"]
+                    .iter()
+                    .any(|reads_bits| name.contains(reads_bits))
         }),
-        Some(opcode) => opcode.is_binary() || opcode == Opcode::FCmp || (opcode.is_cast() && opcode != Opcode::BitCast),
+        Some(opcode) => {
+            opcode.is_binary() || opcode == Opcode::FCmp || (opcode.is_cast() && opcode != Opcode::BitCast)
+        }
         None => false,
     })
 }
@@ -100,7 +112,8 @@ fn saturate(b: &Builder, x: Value, to: Type, signed: bool) -> Value {
     let clamped = if bits <= 64 {
         // PTX's conversion clamps to the width of its result.
         let native = Type::int(if bits <= 32 { 32 } else { 64 });
-        let text = format!("cvt.rzi.{}{}.f{} $0, $1;", if signed { 's' } else { 'u' }, native.bits(), from.bits());
+        let text =
+            format!("cvt.rzi.{}{}.f{} $0, $1;", if signed { 's' } else { 'u' }, native.bits(), from.bits());
         let constraints =
             format!("={},{}", if bits <= 32 { 'r' } else { 'l' }, if from.bits() == 32 { 'f' } else { 'd' });
         let mut value = b.asm(native, &text, &constraints, false, &[x]);
@@ -137,13 +150,17 @@ fn classify(b: &Builder, x: Value, mask: u128) -> Value {
     let (sign, normal) = (1u128 << (ty.bits() - 1), 1u128 << mantissa);
     let infinity = sign - normal;
     let quiet = infinity + normal / 2;
-    let within = |value, start, end: u128| b.icmp(IntCmp::Ult, b.sub(value, ty.constant(start)), ty.constant(end - start));
+    let within = |value, start, end: u128| {
+        b.icmp(IntCmp::Ult, b.sub(value, ty.constant(start)), ty.constant(end - start))
+    };
     let (bits, magnitude) = (bits_of(b, x), magnitude(b, x));
     let mut tests = Vec::new();
     for (bit, start, end) in [(0, infinity + 1, quiet), (1, quiet, sign)] {
         tests.extend((mask >> bit & 1 == 1).then(|| within(magnitude, start, end)));
     }
-    for (step, (start, end)) in [(0, 1), (1, normal), (normal, infinity), (infinity, infinity + 1)].into_iter().enumerate() {
+    for (step, (start, end)) in
+        [(0, 1), (1, normal), (normal, infinity), (infinity, infinity + 1)].into_iter().enumerate()
+    {
         tests.extend(match (mask >> (5 - step) & 1 == 1, mask >> (6 + step) & 1 == 1) {
             (true, true) => Some(within(magnitude, start, end)),
             (true, false) => Some(within(bits, sign + start, sign + end)),

@@ -27,7 +27,8 @@ fn replacement(instruction: Value, config: &Config) -> Option<Value> {
         Opcode::FRem => floats::call_libdevice(&builder(), "fmod", &[operand(0), operand(1)])?,
         _ if opcode.is_division() && is_awkward(ty) => {
             let (b, signed) = (builder(), matches!(opcode, Opcode::SDiv | Opcode::SRem));
-            let result = b.binary(opcode, b.resize(operand(0), wide, signed), b.resize(operand(1), wide, signed));
+            let result =
+                b.binary(opcode, b.resize(operand(0), wide, signed), b.resize(operand(1), wide, signed));
             b.resize(result, ty, false)
         }
         Opcode::UiToFp | Opcode::SiToFp if operand(0).ty().bits() > 64 => {

@@ -1,6 +1,6 @@
 //! Integer intrinsics as plain instructions.
 
-use crate::llvm::{Builder, IntCmp, Memory, Attr, Slot, Type, Value};
+use crate::llvm::{Attr, Builder, IntCmp, Memory, Slot, Type, Value};
 
 /// The value of `llvm.{name}`, or `None` if libnvvm has it or we do not.
 pub(super) fn expand(b: &Builder, name: &str, args: &[Value], result: Type) -> Option<Value> {
@@ -91,7 +91,8 @@ fn unsigned_product(b: &Builder, x: Value, y: Value) -> (Value, Value) {
     // Unless both high halves are set, one of these two terms is 0, so their sum does not wrap.
     let cross = b.add(b.mul(x_high, y_low), b.mul(x_low, y_high));
     let (product, carried) = with_overflow(b, "uadd", b.mul(x_low, y_low), b.shl(cross, half));
-    let mut overflowed = b.or(b.or(b.and(is_set(x_high), is_set(y_high)), is_set(b.lshr(cross, half))), carried);
+    let mut overflowed =
+        b.or(b.or(b.and(is_set(x_high), is_set(y_high)), is_set(b.lshr(cross, half))), carried);
     if bits < ty.bits() {
         overflowed = b.or(overflowed, is_set(b.lshr(product, ty.constant(bits.into()))));
     }

@@ -13,7 +13,8 @@ pub(super) fn rewrite(module: &Module, config: &Config) {
     while std::mem::take(&mut changed) {
         for function in module.functions() {
             let full_name = function.name();
-            let Some(name) = full_name.strip_prefix("llvm.").or(Some(&*full_name).filter(|it| it.starts_with("nvvm.")))
+            let Some(name) =
+                full_name.strip_prefix("llvm.").or(Some(&*full_name).filter(|it| it.starts_with("nvvm.")))
             else {
                 continue;
             };
@@ -36,7 +37,9 @@ pub(crate) fn base_name(mut name: &str) -> &str {
         let digits = part.trim_start_matches(['b', 'f', 'i', 'p', 'v']);
         digits.len() < part.len() && digits.starts_with(|c: char| c.is_ascii_digit())
     };
-    while let Some((rest, _)) = name.rsplit_once('.').filter(|(_, last)| !name.starts_with("nvvm.") && is_type(last)) {
+    while let Some((rest, _)) =
+        name.rsplit_once('.').filter(|(_, last)| !name.starts_with("nvvm.") && is_type(last))
+    {
         name = rest;
     }
     name
@@ -53,7 +56,8 @@ fn expand(module: &Module, config: &Config, name: &str, call: Value) -> Option<V
         "debugtrap" => b.asm(Type::void(), "brkpt;", "", true, &[]),
         // libnvvm crashes on the one-argument form.
         "lifetime.start" | "lifetime.end" => {
-            let size = if args[0].is(Opcode::Alloca) { module.size_of(args[0].allocated_type()) } else { u64::MAX };
+            let size =
+                if args[0].is(Opcode::Alloca) { module.size_of(args[0].allocated_type()) } else { u64::MAX };
             b.call_named(&format!("llvm7.{name}.p0"), Type::void(), &[Value::u64(size), args[0]])
         }
         "ptrmask" => {

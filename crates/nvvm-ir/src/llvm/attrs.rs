@@ -50,7 +50,13 @@ impl Attr {
     pub fn string(key: &str, value: &str) -> Self {
         let (key_length, value_length) = (key.len() as u32, value.len() as u32);
         Self(unsafe {
-            LLVMCreateStringAttribute(context(), key.as_ptr().cast(), key_length, value.as_ptr().cast(), value_length)
+            LLVMCreateStringAttribute(
+                context(),
+                key.as_ptr().cast(),
+                key_length,
+                value.as_ptr().cast(),
+                value_length,
+            )
         })
     }
 
@@ -65,7 +71,9 @@ impl Attr {
             [value as u64, (value >> 64) as u64]
         };
         let (start, end) = (words(start), words(end));
-        Self(unsafe { LLVMCreateConstantRangeAttribute(context(), kind("range"), bits, start.as_ptr(), end.as_ptr()) })
+        Self(unsafe {
+            LLVMCreateConstantRangeAttribute(context(), kind("range"), bits, start.as_ptr(), end.as_ptr())
+        })
     }
 
     pub fn int_value(self) -> u64 {

@@ -169,7 +169,9 @@ impl Builder {
 
     fn gep_with(&self, flags: u32, ty: Type, pointer: Value, indices: &[Value]) -> Value {
         let count = indices.len() as u32;
-        Value(unsafe { LLVMBuildGEPWithNoWrapFlags(self.0, ty.0, pointer.0, raw(indices), count, UNNAMED, flags) })
+        Value(unsafe {
+            LLVMBuildGEPWithNoWrapFlags(self.0, ty.0, pointer.0, raw(indices), count, UNNAMED, flags)
+        })
     }
 
     pub fn gep(&self, ty: Type, pointer: Value, indices: &[Value]) -> Value {
@@ -200,13 +202,16 @@ impl Builder {
     }
 
     pub fn insert_lane(&self, vector: Value, lane: Value, index: u64) -> Value {
-        Value(unsafe { LLVMBuildInsertElement(self.0, vector.0, lane.0, Value::u32(index as u32).0, UNNAMED) })
+        Value(unsafe {
+            LLVMBuildInsertElement(self.0, vector.0, lane.0, Value::u32(index as u32).0, UNNAMED)
+        })
     }
 
     /// The members of a struct, array or vector.
     pub fn unpack(&self, value: Value) -> Vec<Value> {
         let is_vector = value.ty().kind() == super::TypeKind::Vector;
-        let member = |index| if is_vector { self.extract_lane(value, index) } else { self.extract(value, index) };
+        let member =
+            |index| if is_vector { self.extract_lane(value, index) } else { self.extract(value, index) };
         (0..value.ty().count()).map(member).collect()
     }
 
@@ -230,7 +235,8 @@ impl Builder {
     pub fn call_named(&self, name: &str, result: Type, args: &[Value]) -> Value {
         let ty = Type::function(result, &args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
         let module = unsafe { LLVMGetGlobalParent(self.block().function().0) };
-        let callee = Value(unsafe { LLVMGetOrInsertFunction(module, name.as_ptr().cast(), name.len(), ty.0) });
+        let callee =
+            Value(unsafe { LLVMGetOrInsertFunction(module, name.as_ptr().cast(), name.len(), ty.0) });
         self.call_as(ty, callee, args)
     }
 
@@ -247,7 +253,14 @@ impl Builder {
         self.intrinsic(name, &[args[0].ty()], args)
     }
 
-    pub fn asm(&self, result: Type, text: &str, constraints: &str, has_side_effects: bool, args: &[Value]) -> Value {
+    pub fn asm(
+        &self,
+        result: Type,
+        text: &str,
+        constraints: &str,
+        has_side_effects: bool,
+        args: &[Value],
+    ) -> Value {
         let ty = Type::function(result, &args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
         self.call_as(ty, Value::asm(ty, text, constraints, has_side_effects), args).add_flags(&["nounwind"])
     }
@@ -268,8 +281,17 @@ impl Builder {
         Value(unsafe { LLVMBuildAtomicRMW(self.0, op.raw(), pointer.0, value.0, ordering.raw(), 0) })
     }
 
-    pub fn cmpxchg(&self, pointer: Value, old: Value, new: Value, success: Ordering, failure: Ordering) -> Value {
-        Value(unsafe { LLVMBuildAtomicCmpXchg(self.0, pointer.0, old.0, new.0, success.raw(), failure.raw(), 0) })
+    pub fn cmpxchg(
+        &self,
+        pointer: Value,
+        old: Value,
+        new: Value,
+        success: Ordering,
+        failure: Ordering,
+    ) -> Value {
+        Value(unsafe {
+            LLVMBuildAtomicCmpXchg(self.0, pointer.0, old.0, new.0, success.raw(), failure.raw(), 0)
+        })
     }
 
     pub fn fence(&self, ordering: Ordering, single_thread: bool) {

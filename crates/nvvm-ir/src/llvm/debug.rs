@@ -17,10 +17,17 @@ pub struct Metadata(LLVMMetadataRef);
 /// What a scope is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ScopeKind {
-    Function { name: String, line: u32 },
-    Block { parent: Metadata },
+    Function {
+        name: String,
+        line: u32,
+    },
+    Block {
+        parent: Metadata,
+    },
     /// A part of its parent that is written in another file.
-    OtherFile { parent: Metadata },
+    OtherFile {
+        parent: Metadata,
+    },
 }
 
 impl Metadata {
@@ -69,16 +76,20 @@ impl Metadata {
 
     pub fn as_string(self) -> Option<String> {
         let value = self.as_value().0;
-        unsafe { !LLVMIsAMDString(value).is_null() }.then(|| unsafe { copy_text(|length| LLVMGetMDString(value, length)) })
+        unsafe { !LLVMIsAMDString(value).is_null() }
+            .then(|| unsafe { copy_text(|length| LLVMGetMDString(value, length)) })
     }
 
     pub fn as_constant(self) -> Option<Value> {
         let value = self.as_value().0;
-        unsafe { !LLVMIsAValueAsMetadata(value).is_null() }.then(|| Value(unsafe { LLVMGetOperand(value, 0) }))
+        unsafe { !LLVMIsAValueAsMetadata(value).is_null() }
+            .then(|| Value(unsafe { LLVMGetOperand(value, 0) }))
     }
 
     pub fn location(line: u32, column: u32, scope: Self, inlined_at: Option<Self>) -> Self {
-        Self(unsafe { LLVMDIBuilderCreateDebugLocation(context(), line, column, scope.0, Self::or_null(inlined_at)) })
+        Self(unsafe {
+            LLVMDIBuilderCreateDebugLocation(context(), line, column, scope.0, Self::or_null(inlined_at))
+        })
     }
 
     /// The line and column of a location.
@@ -167,7 +178,13 @@ impl DebugBuilder {
         let flag = "Debug Info Version";
         unsafe {
             let behavior = LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorWarning;
-            LLVMAddModuleFlag(module.0, behavior, flag.as_ptr().cast(), flag.len(), Metadata::constant(Value::u32(3)).0);
+            LLVMAddModuleFlag(
+                module.0,
+                behavior,
+                flag.as_ptr().cast(),
+                flag.len(),
+                Metadata::constant(Value::u32(3)).0,
+            );
             let raw = LLVMCreateDIBuilder(module.0);
             let file = LLVMDIBuilderCreateFile(raw, c"unit".as_ptr(), 4, UNNAMED, 0);
             let language = LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageRust;
@@ -182,14 +199,22 @@ impl DebugBuilder {
 
     pub fn file(&self, name: &str, directory: &str) -> Metadata {
         Metadata(unsafe {
-            LLVMDIBuilderCreateFile(self.raw, name.as_ptr().cast(), name.len(), directory.as_ptr().cast(), directory.len())
+            LLVMDIBuilderCreateFile(
+                self.raw,
+                name.as_ptr().cast(),
+                name.len(),
+                directory.as_ptr().cast(),
+                directory.len(),
+            )
         })
     }
 
     pub fn function(&self, name: &str, file: Metadata, line: u32) -> Metadata {
         let (text, length, ty) = (name.as_ptr().cast(), name.len(), self.signature.0);
         Metadata(unsafe {
-            LLVMDIBuilderCreateFunction(self.raw, file.0, text, length, UNNAMED, 0, file.0, line, ty, 1, 1, line, 0, 0)
+            LLVMDIBuilderCreateFunction(
+                self.raw, file.0, text, length, UNNAMED, 0, file.0, line, ty, 1, 1, line, 0, 0,
+            )
         })
     }
 

@@ -126,7 +126,8 @@ impl Value {
     }
 
     pub fn set_external(self, external: bool) {
-        let linkage = if external { LLVMLinkage::LLVMExternalLinkage } else { LLVMLinkage::LLVMInternalLinkage };
+        let linkage =
+            if external { LLVMLinkage::LLVMExternalLinkage } else { LLVMLinkage::LLVMInternalLinkage };
         unsafe { LLVMSetLinkage(self.0, linkage) }
     }
 

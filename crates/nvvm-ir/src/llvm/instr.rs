@@ -165,7 +165,8 @@ impl Value {
     }
 
     pub fn failure_ordering(self) -> Ordering {
-        Ordering::from_raw(unsafe { LLVMGetCmpXchgFailureOrdering(self.0) }).expect("all orderings are listed")
+        Ordering::from_raw(unsafe { LLVMGetCmpXchgFailureOrdering(self.0) })
+            .expect("all orderings are listed")
     }
 
     pub fn set_ordering(self, ordering: Ordering) {
@@ -174,7 +175,8 @@ impl Value {
 
     pub fn has_sync_scope(self, name: &str) -> bool {
         unsafe {
-            LLVMGetAtomicSyncScopeID(self.0) == LLVMGetSyncScopeID(context(), name.as_ptr().cast(), name.len())
+            LLVMGetAtomicSyncScopeID(self.0)
+                == LLVMGetSyncScopeID(context(), name.as_ptr().cast(), name.len())
         }
     }
 
@@ -193,7 +195,8 @@ impl Value {
 
     /// The path of an `extractvalue` or `insertvalue`.
     pub fn indices(self) -> Vec<u32> {
-        unsafe { std::slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize) }.to_vec()
+        unsafe { std::slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize) }
+            .to_vec()
     }
 
     /// The lanes that a `shufflevector` picks; `None` is any.
@@ -233,7 +236,8 @@ impl Value {
 
     /// The targets of a terminator. A conditional branch lists its true target first, a switch its default.
     pub fn successors(self) -> impl Iterator<Item = Block> {
-        (0..unsafe { LLVMGetNumSuccessors(self.0) }).map(move |at| Block(unsafe { LLVMGetSuccessor(self.0, at) }))
+        (0..unsafe { LLVMGetNumSuccessors(self.0) })
+            .map(move |at| Block(unsafe { LLVMGetSuccessor(self.0, at) }))
     }
 
     pub fn set_successor(self, index: usize, target: Block) {

@@ -51,7 +51,8 @@ impl Module {
     /// Reads LLVM 22 text, whatever target it names.
     pub fn parse(text: &str) -> Result<Self, String> {
         let (mut module, mut message) = (null_mut(), null_mut());
-        let buffer = unsafe { LLVMCreateMemoryBufferWithMemoryRangeCopy(text.as_ptr().cast(), text.len(), UNNAMED) };
+        let buffer =
+            unsafe { LLVMCreateMemoryBufferWithMemoryRangeCopy(text.as_ptr().cast(), text.len(), UNNAMED) };
         let failed = unsafe { LLVMParseIRInContext2(context(), buffer, &mut module, &mut message) } != 0;
         unsafe { LLVMDisposeMemoryBuffer(buffer) };
         if failed { Err(unsafe { take_message(message) }) } else { Ok(Self::for_nvptx(module)) }
@@ -68,7 +69,8 @@ impl Module {
     pub fn bitcode(&self) -> Vec<u8> {
         unsafe {
             let buffer = LLVMWriteBitcodeToMemoryBuffer(self.0);
-            let bytes = std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer));
+            let bytes =
+                std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer));
             let bytes = bytes.to_vec();
             LLVMDisposeMemoryBuffer(buffer);
             bytes
@@ -135,7 +137,9 @@ impl Module {
 
     /// Runs module passes, with LLVM's target-neutral cost model and no vectoriser.
     pub fn run<'a>(&self, passes: impl Into<Passes<'a>>) {
-        run_passes(passes.into(), |text, options| unsafe { LLVMRunPasses(self.0, text, null_mut(), options) });
+        run_passes(passes.into(), |text, options| unsafe {
+            LLVMRunPasses(self.0, text, null_mut(), options)
+        });
     }
 }
 

@@ -209,7 +209,8 @@ mod tests {
 
     #[test]
     fn every_scalar_float_has_a_width() {
-        let widths = [Type::f16(), Type::bf16(), Type::f32(), Type::f64(), Type::f128()].map(Type::float_width);
+        let widths =
+            [Type::f16(), Type::bf16(), Type::f32(), Type::f64(), Type::f128()].map(Type::float_width);
         assert_eq!(widths, [16, 16, 32, 64, 128].map(Some));
         assert_eq!(Type::int(16).float_width(), None);
     }

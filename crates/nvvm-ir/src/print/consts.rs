@@ -22,10 +22,16 @@ impl Printer<'_> {
                 format!("bitcast ({}* {} to i8*)", Ty(value.value_type()), self.symbols[&value])
             }
             ValueKind::Global => {
-                format!("bitcast ({} {} to {})", PointerTo(&self.contents[&value], ty), self.symbols[&value], Ty(ty))
+                format!(
+                    "bitcast ({} {} to {})",
+                    PointerTo(&self.contents[&value], ty),
+                    self.symbols[&value],
+                    Ty(ty)
+                )
             }
             ValueKind::Aggregate => {
-                let members = join((0..ty.count()).filter_map(|index| Some(self.typed(value.member(index)?))));
+                let members =
+                    join((0..ty.count()).filter_map(|index| Some(self.typed(value.member(index)?))));
                 match ty.kind() {
                     TypeKind::Array => format!("[{members}]"),
                     TypeKind::Vector => format!("<{members}>"),

@@ -48,8 +48,14 @@ impl Printer<'_> {
     fn location(&mut self, location: Metadata) -> usize {
         self.memoized(location, |this| {
             let (line, column) = location.position();
-            let caller = location.inlined_at().map(|at| format!(", inlinedAt: !{}", this.location(at))).unwrap_or_default();
-            format!("!DILocation(line: {line}, column: {column}, scope: !{}{caller})", this.scope(location.scope()))
+            let caller = location
+                .inlined_at()
+                .map(|at| format!(", inlinedAt: !{}", this.location(at)))
+                .unwrap_or_default();
+            format!(
+                "!DILocation(line: {line}, column: {column}, scope: !{}{caller})",
+                this.scope(location.scope())
+            )
         })
     }
 
@@ -104,7 +110,8 @@ impl Printer<'_> {
         };
         if !self.debug.variables.contains_key(&index) {
             let variable = &self.tables.variables[index];
-            let parameter = variable.parameter.map(|position| format!(", arg: {position}")).unwrap_or_default();
+            let parameter =
+                variable.parameter.map(|position| format!(", arg: {position}")).unwrap_or_default();
             let text = format!(
                 "!DILocalVariable(name: {}{parameter}, scope: !{}, file: !{}, line: {}, type: !{})",
                 quote(&variable.name),
@@ -117,7 +124,9 @@ impl Printer<'_> {
             self.debug.variables.insert(index, number);
         }
         let variable = self.debug.variables[&index];
-        Some(format!("call void @llvm.dbg.declare(metadata {address}, metadata !{variable}, metadata !DIExpression())"))
+        Some(format!(
+            "call void @llvm.dbg.declare(metadata {address}, metadata !{variable}, metadata !DIExpression())"
+        ))
     }
 
     fn debug_type(&mut self, id: TypeId) -> usize {
@@ -130,15 +139,21 @@ impl Printer<'_> {
         let ty = &self.tables.types[id];
         let layout = format!("size: {}, align: {}", ty.size * 8, ty.align * 8);
         let named = format!("name: {}, {layout}", quote(&ty.name));
-        let composite = |tag: &str, rest: String| format!("distinct !DICompositeType(tag: DW_TAG_{tag}, {named}, {rest})");
+        let composite = |tag: &str, rest: String| {
+            format!("distinct !DICompositeType(tag: DW_TAG_{tag}, {named}, {rest})")
+        };
         let members = |this: &mut Self, members: &[Member]| {
-            let numbers: Vec<_> = members.iter().map(|member| this.member(number, member, String::new())).collect();
+            let numbers: Vec<_> =
+                members.iter().map(|member| this.member(number, member, String::new())).collect();
             format!("elements: {}", node_list(&numbers))
         };
         self.nodes[number] = match &ty.shape {
             Shape::Basic(encoding) => format!("!DIBasicType({named}, encoding: {encoding})"),
             Shape::Pointer(to) => {
-                format!("!DIDerivedType(tag: DW_TAG_pointer_type, {named}, baseType: !{})", self.debug_type(*to))
+                format!(
+                    "!DIDerivedType(tag: DW_TAG_pointer_type, {named}, baseType: !{})",
+                    self.debug_type(*to)
+                )
             }
             Shape::Array(element, count) => format!(
                 "!DICompositeType(tag: DW_TAG_array_type, {layout}, baseType: !{}, elements: !{{!DISubrange(count: {count})}})",
@@ -147,14 +162,23 @@ impl Printer<'_> {
             Shape::Struct(fields) => composite("structure_type", members(self, fields)),
             Shape::Union(fields) => composite("union_type", members(self, fields)),
             Shape::Enumeration(base, values) => {
-                let values = join(values.iter().map(|(name, value)| format!("!DIEnumerator(name: {}, value: {value})", quote(name))));
-                composite("enumeration_type", format!("baseType: !{}, elements: !{{{values}}}", self.debug_type(*base)))
+                let values =
+                    join(values.iter().map(|(name, value)| {
+                        format!("!DIEnumerator(name: {}, value: {value})", quote(name))
+                    }));
+                composite(
+                    "enumeration_type",
+                    format!("baseType: !{}, elements: !{{{values}}}", self.debug_type(*base)),
+                )
             }
             Shape::Variants { tag, variants } => {
                 let part = self.add_node(String::new());
                 let tag = self.member(number, tag, ", flags: DIFlagArtificial".to_owned());
-                let selected = |value: &Option<u64>| value.map(|it| format!(", extraData: i64 {}", it as i64)).unwrap_or_default();
-                let variants: Vec<_> = variants.iter().map(|(value, it)| self.member(part, it, selected(value))).collect();
+                let selected = |value: &Option<u64>| {
+                    value.map(|it| format!(", extraData: i64 {}", it as i64)).unwrap_or_default()
+                };
+                let variants: Vec<_> =
+                    variants.iter().map(|(value, it)| self.member(part, it, selected(value))).collect();
                 self.nodes[part] = format!(
                     "distinct !DICompositeType(tag: DW_TAG_variant_part, scope: !{number}, {layout}, elements: {}, \
                      discriminator: !{tag})",

@@ -10,8 +10,11 @@ const FLAGS: &[&str] = &["convergent", "nounwind", "noreturn", "noinline", "alwa
 
 /// The attributes of a function or call, each after a space.
 pub(super) fn flags(value: Value) -> String {
-    let mut text: String =
-        FLAGS.iter().filter(|flag| value.attr(Slot::Function, flag).is_some()).flat_map(|flag| [" ", flag]).collect();
+    let mut text: String = FLAGS
+        .iter()
+        .filter(|flag| value.attr(Slot::Function, flag).is_some())
+        .flat_map(|flag| [" ", flag])
+        .collect();
     if value.is_instruction() && value.touches_no_memory() && value.called_function().is_none() {
         text.push_str(" readnone");
     }
@@ -35,7 +38,8 @@ impl Printer<'_> {
         self.blocks = function.blocks().zip(0..).collect();
         self.temporaries = 0;
 
-        let params: Vec<_> = (0..signature.params().len()).map(|index| self.parameter(function, index)).collect();
+        let params: Vec<_> =
+            (0..signature.params().len()).map(|index| self.parameter(function, index)).collect();
         let linkage = if function.is_external() { "" } else { "internal " };
         let scope = self.function_scope(function);
         let list = join(params.iter().map(|(ty, rest)| format!("{ty}{rest}")));
@@ -69,15 +73,25 @@ impl Printer<'_> {
             let spelled = if self.config.at_least(100) { format!("({ty})") } else { String::new() };
             return (format!("{ty}*"), format!(" byval{spelled} align {align} %p{index}"));
         }
-        let attrs: String = ["noalias", "readonly"].into_iter().filter(|it| attr(it).is_some()).flat_map(|it| [" ", it]).collect();
+        let attrs: String = ["noalias", "readonly"]
+            .into_iter()
+            .filter(|it| attr(it).is_some())
+            .flat_map(|it| [" ", it])
+            .collect();
         (Ty(function.param(index).ty()).to_string(), format!("{attrs} %v{index}"))
     }
 
     fn annotate(&mut self, kernel: Value, reference: String) {
         let mut items = vec![reference, "!\"kernel\", i32 1".to_owned()];
-        items.extend(ANNOTATIONS.iter().filter_map(|name| Some(format!("!\"{name}\", i32 {}", kernel.string_attr(name)?))));
+        items.extend(
+            ANNOTATIONS
+                .iter()
+                .filter_map(|name| Some(format!("!\"{name}\", i32 {}", kernel.string_attr(name)?))),
+        );
         if let Some(indices) = kernel.string_attr(GRID_CONSTANT) {
-            let from_one = indices.split(',').filter_map(|index| Some(format!("i32 {}", index.parse::<u32>().ok()? + 1)));
+            let from_one = indices
+                .split(',')
+                .filter_map(|index| Some(format!("i32 {}", index.parse::<u32>().ok()? + 1)));
             items.push(format!("!\"grid_constant\", !{}", self.add_node(format!("!{{{}}}", join(from_one)))));
         }
         let node = self.add_node(format!("!{{{}}}", join(items)));

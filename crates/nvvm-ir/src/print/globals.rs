@@ -77,7 +77,8 @@ impl Piece {
 
 impl Printer<'_> {
     pub(super) fn globals(&mut self) {
-        let images: Vec<_> = self.module.globals().into_iter().map(|global| (global, self.image(global))).collect();
+        let images: Vec<_> =
+            self.module.globals().into_iter().map(|global| (global, self.image(global))).collect();
         for (global, pieces) in &images {
             let ty = match &pieces[..] {
                 [] => "[0 x i8]".to_owned(),
@@ -92,7 +93,10 @@ impl Printer<'_> {
                 [] => String::new(),
                 _ if address_space == space::SHARED => " undef".to_owned(),
                 [only] => format!(" {}", self.piece(only)),
-                _ => format!(" <{{ {} }}>", join(pieces.iter().map(|it| format!("{} {}", it.ty(), self.piece(it))))),
+                _ => format!(
+                    " <{{ {} }}>",
+                    join(pieces.iter().map(|it| format!("{} {}", it.ty(), self.piece(it))))
+                ),
             };
             let linkage = match (global.is_declaration(), global.is_external()) {
                 (true, _) => "external ",
@@ -107,7 +111,10 @@ impl Printer<'_> {
             let word = if global.is_immutable() { 1 } else { 4 };
             let align = global.align().max(self.module.align_of(global.value_type()).min(8)).max(word);
             let (name, ty) = (&self.symbols[&global], &self.contents[&global]);
-            put_line!(self.out, "{name} = {linkage}addrspace({address_space}) {kind} {ty}{value}, align {align}");
+            put_line!(
+                self.out,
+                "{name} = {linkage}addrspace({address_space}) {kind} {ty}{value}, align {align}"
+            );
         }
     }
 

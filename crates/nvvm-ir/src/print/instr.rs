@@ -23,7 +23,8 @@ impl Printer<'_> {
             Opcode::Switch => {
                 let mut targets = instruction.successors().map(|target| self.label(target)).enumerate();
                 let (_, default) = targets.next().expect("a switch has a default");
-                let cases = targets.map(|(index, to)| format!(" {}, {to}", self.typed(instruction.case_value(index))));
+                let cases = targets
+                    .map(|(index, to)| format!(" {}, {to}", self.typed(instruction.case_value(index))));
                 format!("switch {}, {default} [{} ]", self.typed(operand(0)), cases.collect::<String>())
             }
             Opcode::Phi => {
@@ -32,8 +33,17 @@ impl Printer<'_> {
             }
             Opcode::Alloca => {
                 let slot = Ty(instruction.allocated_type());
-                let count = if operand(0).as_uint() == Some(1) { String::new() } else { format!(", {}", self.typed(operand(0))) };
-                put_line!(self.out, "  %s{} = alloca {slot}{count}, align {}", self.locals[&instruction], instruction.align());
+                let count = if operand(0).as_uint() == Some(1) {
+                    String::new()
+                } else {
+                    format!(", {}", self.typed(operand(0)))
+                };
+                put_line!(
+                    self.out,
+                    "  %s{} = alloca {slot}{count}, align {}",
+                    self.locals[&instruction],
+                    instruction.align()
+                );
                 format!("bitcast {slot}* %s{} to i8*", self.locals[&instruction])
             }
             Opcode::Load => {
@@ -46,7 +56,12 @@ impl Printer<'_> {
             }
             Opcode::Store => {
                 let pointer = self.pointer_to(operand(0).ty(), operand(1), &location);
-                format!("store{} {}, {pointer}, align {}", volatile(), self.typed(operand(0)), instruction.align())
+                format!(
+                    "store{} {}, {pointer}, align {}",
+                    volatile(),
+                    self.typed(operand(0)),
+                    instruction.align()
+                )
             }
             Opcode::Gep => self.gep(instruction, &location),
             Opcode::Call => match self.call(instruction, &location) {
@@ -57,17 +72,29 @@ impl Printer<'_> {
             Opcode::FCmp => format!("fcmp {} {}", instruction.float_cmp().keyword(), self.pair(instruction)),
             Opcode::ExtractValue | Opcode::InsertValue => {
                 let operands = instruction.operands().map(|operand| self.typed(operand));
-                format!("{keyword} {}", join(operands.chain(instruction.indices().iter().map(u32::to_string))))
+                format!(
+                    "{keyword} {}",
+                    join(operands.chain(instruction.indices().iter().map(u32::to_string)))
+                )
             }
             Opcode::ShuffleVector => {
-                let lane = |lane: Option<u32>| lane.map_or("i32 undef".to_owned(), |lane| format!("i32 {lane}"));
+                let lane =
+                    |lane: Option<u32>| lane.map_or("i32 undef".to_owned(), |lane| format!("i32 {lane}"));
                 let (mask, count) = (join(instruction.shuffle_mask().into_iter().map(lane)), ty.count());
-                format!("{keyword} {}, {}, <{count} x i32> <{mask}>", self.typed(operand(0)), self.typed(operand(1)))
+                format!(
+                    "{keyword} {}, {}, <{count} x i32> <{mask}>",
+                    self.typed(operand(0)),
+                    self.typed(operand(1))
+                )
             }
             // As a sum, libnvvm can fold it into an address.
             Opcode::Or if instruction.is_disjoint() => format!("add nuw nsw {}", self.pair(instruction)),
             _ if opcode.is_binary() => {
-                let flags = [(instruction.is_nuw(), " nuw"), (instruction.is_nsw(), " nsw"), (instruction.is_exact(), " exact")];
+                let flags = [
+                    (instruction.is_nuw(), " nuw"),
+                    (instruction.is_nsw(), " nsw"),
+                    (instruction.is_exact(), " exact"),
+                ];
                 let flags: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
                 format!("{keyword}{flags} {}", self.pair(instruction))
             }
@@ -108,14 +135,23 @@ impl Printer<'_> {
 
     fn gep(&mut self, gep: Value, location: &str) -> String {
         let base = self.pointer_to(gep.gep_type(), gep.operand(0), location);
-        let indices: String = gep.operands().skip(1).map(|index| format!(", {}", self.typed(index))).collect();
+        let indices: String =
+            gep.operands().skip(1).map(|index| format!(", {}", self.typed(index))).collect();
         let inbounds = if gep.is_inbounds() { " inbounds" } else { "" };
         let text = format!("getelementptr{inbounds} {}, {base}{indices}", Ty(gep.gep_type()));
-        let reached = gep.operands().skip(2).fold(gep.gep_type(), |ty, index| ty.member(index.as_uint().unwrap_or(0) as u64));
+        let reached = gep
+            .operands()
+            .skip(2)
+            .fold(gep.gep_type(), |ty, index| ty.member(index.as_uint().unwrap_or(0) as u64));
         if reached == Type::int(8) {
             return text;
         }
-        format!("bitcast {} {} to {}", PointerTo(Ty(reached), gep.ty()), self.temporary(text, location), Ty(gep.ty()))
+        format!(
+            "bitcast {} {} to {}",
+            PointerTo(Ty(reached), gep.ty()),
+            self.temporary(text, location),
+            Ty(gep.ty())
+        )
     }
 
     fn call(&mut self, call: Value, location: &str) -> Option<String> {
@@ -145,9 +181,13 @@ impl Printer<'_> {
         if !self.node_numbers.contains_key(&id) {
             let property = |node: Metadata| {
                 let items = node.items();
-                let name = (*items.first()?)?.as_string().filter(|name| name.starts_with("llvm.loop.unroll."))?;
+                let name =
+                    (*items.first()?)?.as_string().filter(|name| name.starts_with("llvm.loop.unroll."))?;
                 let count = items.get(1).and_then(|item| (*item)?.as_constant());
-                Some(format!(", !{{!\"{name}\"{}}}", count.map(|it| format!(", {}", self.typed(it))).unwrap_or_default()))
+                Some(format!(
+                    ", !{{!\"{name}\"{}}}",
+                    count.map(|it| format!(", {}", self.typed(it))).unwrap_or_default()
+                ))
             };
             let properties: String = id.items().into_iter().skip(1).flatten().filter_map(property).collect();
             if properties.is_empty() {

@@ -6,7 +6,9 @@ use crate::llvm::{Module, Value};
 
 /// Whether PTX allows this as the name of a function or variable.
 pub fn is_ptx_name(name: &str) -> bool {
-    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(is_name_char) && !["_", "$", "WARP_SZ"].contains(&name)
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(is_name_char)
+        && !["_", "$", "WARP_SZ"].contains(&name)
 }
 
 fn is_name_char(c: char) -> bool {
@@ -18,7 +20,8 @@ pub(super) fn assign(module: &Module) -> FxHashMap<Value, String> {
     let (external, internal): (Vec<_>, Vec<_>) =
         module.globals().into_iter().chain(module.functions()).partition(|symbol| symbol.is_external());
     let mut taken: FxHashSet<_> = external.iter().map(|symbol| symbol.name()).collect();
-    let mut names: FxHashMap<_, _> = external.into_iter().map(|it| (it, format!("@{}", external_name(it.name())))).collect();
+    let mut names: FxHashMap<_, _> =
+        external.into_iter().map(|it| (it, format!("@{}", external_name(it.name())))).collect();
     let mut repeats = FxHashMap::<String, usize>::default();
     for symbol in internal {
         let mut base: String = symbol.name().chars().map(|c| if is_name_char(c) { c } else { '_' }).collect();
@@ -44,5 +47,7 @@ fn external_name(name: String) -> String {
         _ => return name,
     };
     let is_pointer = |part: &str| part.strip_prefix('p').is_some_and(|space| space.parse::<u32>().is_ok());
-    intrinsic.split('.').fold("llvm".to_owned(), |name, part| name + "." + part + if is_pointer(part) { "i8" } else { "" })
+    intrinsic
+        .split('.')
+        .fold("llvm".to_owned(), |name, part| name + "." + part + if is_pointer(part) { "i8" } else { "" })
 }

@@ -22,7 +22,7 @@ pub mod process;
 pub use alloc_crate::{alloc, borrow, boxed, bstr, collections, fmt, format, rc, slice, str, string, vec};
 pub use core::{
     any, arch, array, ascii, async_iter, cell, char, clone, cmp, convert, default, error, f16, f32, f64, f128, from,
-    future, hash, hint, i8, i16, i32, i64, i128, intrinsics, isize, iter, marker, mem, net, num, ops, option, pat,
+    future, hint, i8, i16, i32, i64, i128, intrinsics, isize, iter, marker, mem, net, num, ops, option, pat,
     pin, primitive, ptr, random, range, result, time, u8, u16, u32, u64, u128, unsafe_binder, usize,
 };
 pub use core::{
@@ -46,6 +46,14 @@ pub mod ffi {
 
     pub use alloc_crate::ffi::*;
     pub use alloc_crate::ffi::c_str;
+}
+
+pub mod hash {
+    pub use core::hash::*;
+
+    /// SipHash with fixed keys: a GPU has no source of random ones.
+    pub type DefaultHasher = SipHasher;
+    pub type RandomState = BuildHasherDefault<DefaultHasher>;
 }
 
 pub mod os {

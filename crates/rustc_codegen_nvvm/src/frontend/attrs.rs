@@ -44,7 +44,8 @@ pub(crate) fn address_space(tcx: TyCtxt<'_>, id: DefId) -> Option<u32> {
         Some("shared") => Some(space::SHARED),
         Some("constant") => Some(space::CONSTANT),
         _ => {
-            tcx.dcx().span_err(tcx.def_span(id), "a static's address space is `global`, `shared` or `constant`");
+            tcx.dcx()
+                .span_err(tcx.def_span(id), "a static's address space is `global`, `shared` or `constant`");
             None
         }
     }
@@ -52,13 +53,18 @@ pub(crate) fn address_space(tcx: TyCtxt<'_>, id: DefId) -> Option<u32> {
 
 /// A kernel's annotations, in order.
 pub(crate) fn annotations(tcx: TyCtxt<'_>, id: DefId) -> Vec<(&'static str, u32)> {
-    let items = find(tcx, id, "annotate").into_iter().flat_map(|attr| attr.meta_item_list().unwrap_or_default());
+    let items =
+        find(tcx, id, "annotate").into_iter().flat_map(|attr| attr.meta_item_list().unwrap_or_default());
     let parse = |item: &rustc_ast::MetaItemInner| {
         let item = item.meta_item()?;
-        let name = *ANNOTATIONS.iter().chain([&GRID_CONSTANT]).find(|name| item.has_name(Symbol::intern(name)))?;
+        let name =
+            *ANNOTATIONS.iter().chain([&GRID_CONSTANT]).find(|name| item.has_name(Symbol::intern(name)))?;
         let LitKind::Int(value, _) = item.name_value_literal()?.kind else { return None };
         Some((name, u32::try_from(value.get()).ok().filter(|&value| value > 0 || name == GRID_CONSTANT)?))
     };
-    let expected = format!("expected `NAME = POSITIVE_INTEGER`, with a name from: {}", ANNOTATIONS.join(", "));
-    items.filter_map(|item| parse(&item).ok_or_else(|| tcx.dcx().span_err(item.span(), expected.clone())).ok()).collect()
+    let expected =
+        format!("expected `NAME = POSITIVE_INTEGER`, with a name from: {}", ANNOTATIONS.join(", "));
+    items
+        .filter_map(|item| parse(&item).ok_or_else(|| tcx.dcx().span_err(item.span(), expected.clone())).ok())
+        .collect()
 }

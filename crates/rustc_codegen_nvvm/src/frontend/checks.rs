@@ -31,19 +31,31 @@ impl<'tcx> Checks<'tcx> {
         let id = instance.def_id();
         if let InstanceKind::Item(_) = instance.def {
             if !matches!(tcx.def_kind(id), DefKind::Ctor(..)) && !tcx.is_mir_available(id) {
-                return Err(format!("the crate `{}` was not compiled by `nvvm-rustc`", tcx.crate_name(id.krate)));
+                return Err(format!(
+                    "the crate `{}` was not compiled by `nvvm-rustc`",
+                    tcx.crate_name(id.krate)
+                ));
             }
             if tcx.codegen_instance_attrs(instance.def).flags.contains(CodegenFnAttrFlags::NAKED) {
                 return Err("naked functions are not supported on a GPU".to_owned());
             }
         }
         let unnormalizable = |_| format!("cannot instantiate `{instance}`");
-        let (used, mentioned) = tcx.items_of_instance((instance, CollectionMode::UsedItems)).map_err(unnormalizable)?;
+        let (used, mentioned) =
+            tcx.items_of_instance((instance, CollectionMode::UsedItems)).map_err(unnormalizable)?;
         let is_used = |item: &MonoItem<'tcx>| used.iter().any(|other| other.node == *item);
-        mentioned.iter().filter(|it| !is_used(&it.node)).try_for_each(|it| self.mention(tcx, it.node, &mut Vec::new()))
+        mentioned
+            .iter()
+            .filter(|it| !is_used(&it.node))
+            .try_for_each(|it| self.mention(tcx, it.node, &mut Vec::new()))
     }
 
-    fn mention(&mut self, tcx: TyCtxt<'tcx>, item: MonoItem<'tcx>, path: &mut Vec<Instance<'tcx>>) -> Result<(), String> {
+    fn mention(
+        &mut self,
+        tcx: TyCtxt<'tcx>,
+        item: MonoItem<'tcx>,
+        path: &mut Vec<Instance<'tcx>>,
+    ) -> Result<(), String> {
         let MonoItem::Fn(instance) = item else { return Ok(()) };
         // A function without generic arguments had its constants evaluated when its crate was compiled.
         let is_generic = instance.args.non_erasable_generics().next().is_some();

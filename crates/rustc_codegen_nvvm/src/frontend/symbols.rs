@@ -46,13 +46,17 @@ fn local_items(tcx: TyCtxt<'_>) -> Vec<DefId> {
         match tcx.def_kind(id) {
             DefKind::GlobalAsm => {
                 if let ItemKind::GlobalAsm { .. } = tcx.hir_expect_item(local).kind {
-                    tcx.dcx().span_err(tcx.def_span(id), "`global_asm!` is not supported on a GPU; use `asm!`");
+                    tcx.dcx()
+                        .span_err(tcx.def_span(id), "`global_asm!` is not supported on a GPU; use `asm!`");
                 }
             }
             DefKind::Fn | DefKind::AssocFn | DefKind::Static { .. } if !tcx.is_foreign_item(id) => {
                 let is_generic = tcx.generics_of(id).requires_monomorphization(tcx);
                 if is_generic && attrs::is_kernel(tcx, id) {
-                    tcx.dcx().span_err(tcx.def_span(id), "a generic kernel needs its instances named in `#[kernel]`");
+                    tcx.dcx().span_err(
+                        tcx.def_span(id),
+                        "a generic kernel needs its instances named in `#[kernel]`",
+                    );
                 } else if !is_generic && (attrs::is_kernel(tcx, id) || is_named(tcx, id)) {
                     items.push(id);
                 }
@@ -68,12 +72,15 @@ impl<'tcx> Symbols<'tcx> {
         let is_library = |krate: CrateNum| {
             matches!(tcx.crate_name(krate), sym::core | sym::alloc) || tcx.is_compiler_builtins(krate)
         };
-        let upstream = tcx.crates(()).iter().filter(|&&it| !is_library(it) && !tcx.dep_kind(it).macros_only());
+        let upstream =
+            tcx.crates(()).iter().filter(|&&it| !is_library(it) && !tcx.crate_dep_kind(it).macros_only());
         let (mut strong, mut roots) = (Table::default(), Vec::new());
         for id in local_items(tcx).into_iter().chain(upstream.flat_map(|&krate| exports(tcx, krate))) {
             let name = symbol_name(tcx, id);
             if let Some(other) = strong.insert(name, id) {
-                let error = tcx.dcx().struct_span_err(tcx.def_span(other), format!("symbol `{name}` is already defined"));
+                let error = tcx
+                    .dcx()
+                    .struct_span_err(tcx.def_span(other), format!("symbol `{name}` is already defined"));
                 error.with_span_note(tcx.def_span(id), "the other definition is here").emit();
             } else if tcx.is_static(id) || attrs::is_kernel(tcx, id) || attrs::is_used(tcx, id) {
                 roots.push(id);

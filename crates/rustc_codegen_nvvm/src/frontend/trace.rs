@@ -32,8 +32,10 @@ impl<'tcx> Site<'tcx> {
     pub(crate) fn error(&self, tcx: TyCtxt<'tcx>, message: String) -> Diag<'tcx> {
         let own = self.chain().find(|site| site.item.is_local()).unwrap_or(self);
         let mut error = tcx.dcx().struct_span_err(own.span, message);
-        let mut names: Vec<_> =
-            self.chain().map(|site| format!("`{}`", with_no_trimmed_paths!(tcx.def_path_str(site.item)))).collect();
+        let mut names: Vec<_> = self
+            .chain()
+            .map(|site| format!("`{}`", with_no_trimmed_paths!(tcx.def_path_str(site.item))))
+            .collect();
         names.reverse();
         if names.len() > LONGEST_CHAIN {
             names.splice(LONGEST_CHAIN / 2..names.len() - LONGEST_CHAIN / 2, ["..".to_owned()]);

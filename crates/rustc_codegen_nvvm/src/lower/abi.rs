@@ -15,7 +15,8 @@ use super::{Bx, Cx};
 impl<'tcx> Cx<'tcx> {
     /// The LLVM parameters that one Rust argument becomes.
     fn parameter_types(&self, arg: &ArgAbi<'tcx, Ty<'tcx>>) -> Vec<Type> {
-        let pair = |layout| [0, 1].map(|index| self.scalar_pair_element_backend_type(layout, index, true)).to_vec();
+        let pair =
+            |layout| [0, 1].map(|index| self.scalar_pair_element_backend_type(layout, index, true)).to_vec();
         match &arg.mode {
             PassMode::Ignore => Vec::new(),
             PassMode::Direct(_) => vec![self.immediate_backend_type(arg.layout)],
@@ -54,7 +55,12 @@ impl<'tcx> Cx<'tcx> {
     }
 
     /// Describes one Rust argument, which takes the next one or two `slots`.
-    pub(super) fn describe(&self, function: Value, arg: &ArgAbi<'tcx, Ty<'tcx>>, slots: &mut dyn Iterator<Item = Slot>) {
+    pub(super) fn describe(
+        &self,
+        function: Value,
+        arg: &ArgAbi<'tcx, Ty<'tcx>>,
+        slots: &mut dyn Iterator<Item = Slot>,
+    ) {
         let mut next = |attrs: &ArgAttributes, range: Option<Attr>| {
             let slot = slots.next().expect("there is a slot for each part");
             if self.config.optimize {
@@ -99,13 +105,18 @@ fn guarantees(attrs: &ArgAttributes) -> Vec<Attr> {
         (ArgAttribute::ReadOnly, "readonly"),
         (ArgAttribute::NoUndef, "noundef"),
     ];
-    let mut list: Vec<_> = flags.into_iter().filter(|flag| has(flag.0)).map(|flag| Attr::flag(flag.1)).collect();
+    let mut list: Vec<_> =
+        flags.into_iter().filter(|flag| has(flag.0)).map(|flag| Attr::flag(flag.1)).collect();
     list.extend(attrs.pointee_align.map(|align| Attr::int("align", align.bytes())));
     if attrs.pointee_size.bytes() > 0 && has(ArgAttribute::NonNull) {
         list.push(Attr::int("dereferenceable", attrs.pointee_size.bytes()));
     }
     // LLVM's encoding, twice over: 3 is the address, and 4 the right to read.
-    let captures = [(ArgAttribute::CapturesNone, 0), (ArgAttribute::CapturesAddress, 0x33), (ArgAttribute::CapturesReadOnly, 0x77)];
+    let captures = [
+        (ArgAttribute::CapturesNone, 0),
+        (ArgAttribute::CapturesAddress, 0x33),
+        (ArgAttribute::CapturesReadOnly, 0x77),
+    ];
     list.extend(captures.into_iter().find(|it| has(it.0)).map(|it| Attr::int("captures", it.1)));
     list
 }
@@ -117,7 +128,12 @@ impl AbiBuilderMethods for Bx<'_, '_> {
 }
 
 impl<'tcx> ArgAbiBuilderMethods<'tcx> for Bx<'_, 'tcx> {
-    fn store_fn_arg(&mut self, arg: &ArgAbi<'tcx, Ty<'tcx>>, index: &mut usize, place: PlaceRef<'tcx, Value>) {
+    fn store_fn_arg(
+        &mut self,
+        arg: &ArgAbi<'tcx, Ty<'tcx>>,
+        index: &mut usize,
+        place: PlaceRef<'tcx, Value>,
+    ) {
         let first = *index;
         *index += self.parameter_types(arg).len();
         match (first..*index).map(|index| self.get_param(index)).collect::<Vec<_>>()[..] {

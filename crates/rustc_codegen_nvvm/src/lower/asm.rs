@@ -14,7 +14,9 @@ use super::{Bx, Cx};
 fn register(class: InlineAsmRegOrRegClass, value: Option<Type>) -> (Type, &'static str) {
     match class.reg_class() {
         InlineAsmRegClass::Nvptx(NvptxInlineAsmRegClass::reg16) => (Type::int(16), "h"),
-        InlineAsmRegClass::Nvptx(NvptxInlineAsmRegClass::reg32) if value == Some(Type::f32()) => (Type::f32(), "f"),
+        InlineAsmRegClass::Nvptx(NvptxInlineAsmRegClass::reg32) if value == Some(Type::f32()) => {
+            (Type::f32(), "f")
+        }
         InlineAsmRegClass::Nvptx(NvptxInlineAsmRegClass::reg32) => (Type::int(32), "r"),
         _ if value == Some(Type::f64()) => (Type::f64(), "d"),
         _ if value == Some(Type::ptr()) => (Type::ptr(), "l"),
@@ -33,7 +35,9 @@ impl Bx<'_, '_> {
 
     /// The name of a function or variable that only assembly text refers to.
     fn pin(&self, symbol: Option<Value>) -> String {
-        let Some(symbol) = symbol.filter(|it| it.kind() != nvvm_ir::llvm::ValueKind::Undef) else { return String::new() };
+        let Some(symbol) = symbol.filter(|it| it.kind() != nvvm_ir::llvm::ValueKind::Undef) else {
+            return String::new();
+        };
         symbol.set_external(true);
         symbol.name()
     }
@@ -56,7 +60,9 @@ impl<'tcx> AsmBuilderMethods<'tcx> for Bx<'_, 'tcx> {
         for (index, operand) in operands.iter().enumerate() {
             let (class, late, input, place) = match operand {
                 InlineAsmOperandRef::Out { reg, late, place } => (*reg, *late, None, *place),
-                InlineAsmOperandRef::InOut { reg, late, in_value, out_place } => (*reg, *late, Some(in_value), *out_place),
+                InlineAsmOperandRef::InOut { reg, late, in_value, out_place } => {
+                    (*reg, *late, Some(in_value), *out_place)
+                }
                 _ => continue,
             };
             let layout = input.map(|it| it.layout).or(place.map(|it| it.layout));
@@ -77,8 +83,12 @@ impl<'tcx> AsmBuilderMethods<'tcx> for Bx<'_, 'tcx> {
                     inputs.push(self.fit(value.immediate(), ty));
                 }
                 InlineAsmOperandRef::Const { string } => *spelling = literal(string),
-                InlineAsmOperandRef::SymFn { instance } => *spelling = literal(&self.pin(Some(self.function(*instance)))),
-                InlineAsmOperandRef::SymStatic { def_id } => *spelling = literal(&self.pin(self.static_variable(*def_id))),
+                InlineAsmOperandRef::SymFn { instance } => {
+                    *spelling = literal(&self.pin(Some(self.function(*instance))))
+                }
+                InlineAsmOperandRef::SymStatic { def_id } => {
+                    *spelling = literal(&self.pin(self.static_variable(*def_id)))
+                }
                 InlineAsmOperandRef::Label { .. } => self.error("`asm!` cannot jump to Rust labels on a GPU"),
                 InlineAsmOperandRef::Out { .. } | InlineAsmOperandRef::InOut { .. } => {}
             }
@@ -103,7 +113,8 @@ impl<'tcx> AsmBuilderMethods<'tcx> for Bx<'_, 'tcx> {
             _ => Type::structure(&outputs.iter().map(|output| output.0).collect::<Vec<_>>(), false),
         };
         let is_pure = options.contains(InlineAsmOptions::PURE);
-        let call = self.ll.asm(result, &text, &constraints.join(","), !is_pure, &inputs).add_flags(&["convergent"]);
+        let call =
+            self.ll.asm(result, &text, &constraints.join(","), !is_pure, &inputs).add_flags(&["convergent"]);
         let memory = match (is_pure, options.contains(InlineAsmOptions::NOMEM)) {
             (true, true) => Some(Memory::None),
             (true, false) => Some(Memory::ReadOnly),
@@ -116,8 +127,11 @@ impl<'tcx> AsmBuilderMethods<'tcx> for Bx<'_, 'tcx> {
         }
 
         let values = if outputs.len() == 1 { vec![call] } else { self.ll.unpack(call) };
-        for (value, place) in values.into_iter().zip(outputs).filter_map(|(value, output)| Some((value, output.1?))) {
-            OperandValue::Immediate(self.fit(value, self.immediate_backend_type(place.layout))).store(self, place);
+        for (value, place) in
+            values.into_iter().zip(outputs).filter_map(|(value, output)| Some((value, output.1?)))
+        {
+            OperandValue::Immediate(self.fit(value, self.immediate_backend_type(place.layout)))
+                .store(self, place);
         }
         if let Some(next) = next {
             self.br(next);

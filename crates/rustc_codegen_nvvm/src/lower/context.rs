@@ -127,7 +127,10 @@ impl<'tcx> Cx<'tcx> {
         tcx.dcx().has_errors().is_none()
             || tcx.instance_mir(instance.def).required_consts().iter().all(|constant| {
                 let value = ty::EarlyBinder::bind(constant.const_);
-                instance.instantiate_mir_and_normalize_erasing_regions(tcx, env, value).eval(tcx, env, constant.span).is_ok()
+                instance
+                    .instantiate_mir_and_normalize_erasing_regions(tcx, env, value)
+                    .eval(tcx, env, constant.span)
+                    .is_ok()
             })
     }
 }

@@ -56,7 +56,9 @@ impl<'tcx> Describer<'_, 'tcx> {
             ty::Uint(_) | ty::FnPtr(..) => Shape::Basic("DW_ATE_unsigned"),
             ty::Float(_) => Shape::Basic("DW_ATE_float"),
             ty::Pat(base, _) => self.shape(self.cx.layout_of(base)),
-            ty::Ref(_, pointee, _) | ty::RawPtr(pointee, _) if layout.size.bytes() == 8 => Shape::Pointer(self.describe(pointee)),
+            ty::Ref(_, pointee, _) | ty::RawPtr(pointee, _) if layout.size.bytes() == 8 => {
+                Shape::Pointer(self.describe(pointee))
+            }
             // Debuggers know these member names.
             ty::Ref(_, pointee, _) | ty::RawPtr(pointee, _) => {
                 let (element, names) = match pointee.kind() {
@@ -65,11 +67,21 @@ impl<'tcx> Describer<'_, 'tcx> {
                     _ => (tcx.types.u8, ["pointer", "metadata"]),
                 };
                 let parts = [(names[0], Ty::new_imm_ptr(tcx, element), 0), (names[1], tcx.types.usize, 8)];
-                Shape::Struct(parts.map(|(name, ty, offset)| Member { name: name.to_owned(), ty: self.describe(ty), offset }).into())
+                Shape::Struct(
+                    parts
+                        .map(|(name, ty, offset)| Member {
+                            name: name.to_owned(),
+                            ty: self.describe(ty),
+                            offset,
+                        })
+                        .into(),
+                )
             }
             ty::Array(element, _) => Shape::Array(self.describe(element), layout.fields.count() as u64),
             ty::Adt(adt, _) if adt.is_enum() => self.enumeration(adt, layout),
-            ty::Adt(adt, _) if adt.is_union() => Shape::Union(self.fields(layout, Some(adt.non_enum_variant()))),
+            ty::Adt(adt, _) if adt.is_union() => {
+                Shape::Union(self.fields(layout, Some(adt.non_enum_variant())))
+            }
             ty::Adt(adt, _) => Shape::Struct(self.fields(layout, Some(adt.non_enum_variant()))),
             ty::Tuple(_) | ty::Closure(..) => Shape::Struct(self.fields(layout, None)),
             _ => Shape::Struct(Vec::new()),
@@ -81,9 +93,16 @@ impl<'tcx> Describer<'_, 'tcx> {
             return Vec::new();
         }
         let member = |index: usize| {
-            let name = variant.map(|it| it.fields[FieldIdx::from_usize(index)].name.to_string()).unwrap_or(index.to_string());
-            let name = if name.starts_with(|c: char| c.is_ascii_digit()) { format!("__{name}") } else { name };
-            Member { name, ty: self.describe(layout.field(self.cx, index).ty), offset: layout.fields.offset(index).bytes() }
+            let name = variant
+                .map(|it| it.fields[FieldIdx::from_usize(index)].name.to_string())
+                .unwrap_or(index.to_string());
+            let name =
+                if name.starts_with(|c: char| c.is_ascii_digit()) { format!("__{name}") } else { name };
+            Member {
+                name,
+                ty: self.describe(layout.field(self.cx, index).ty),
+                offset: layout.fields.offset(index).bytes(),
+            }
         };
         (0..layout.fields.count()).map(member).collect()
     }
@@ -101,20 +120,33 @@ impl<'tcx> Describer<'_, 'tcx> {
         let value = |index: VariantIdx| match encoding {
             TagEncoding::Direct => Some(adt.discriminant_for_variant(tcx, index).val),
             TagEncoding::Niche { untagged_variant, .. } if index == *untagged_variant => None,
-            TagEncoding::Niche { niche_variants, niche_start, .. } => {
-                Some(niche_start.wrapping_add(index.as_u32().wrapping_sub(niche_variants.start().as_u32()).into()))
-            }
+            TagEncoding::Niche { niche_variants, niche_start, .. } => Some(
+                niche_start.wrapping_add(index.as_u32().wrapping_sub(niche_variants.start().as_u32()).into()),
+            ),
         };
         let value = |index| value(index).map(|value| size.truncate(value) as u64);
         if adt.is_payloadfree() {
-            let named = |(index, variant): (_, &ty::VariantDef)| Some((variant.name.to_string(), value(index)? as i64));
-            return Shape::Enumeration(tag_type, adt.variants().iter_enumerated().filter_map(named).collect());
+            let named = |(index, variant): (_, &ty::VariantDef)| {
+                Some((variant.name.to_string(), value(index)? as i64))
+            };
+            return Shape::Enumeration(
+                tag_type,
+                adt.variants().iter_enumerated().filter_map(named).collect(),
+            );
         }
-        let inhabited = adt.variants().indices().filter(|&index| !layout.for_variant(self.cx, index).is_uninhabited());
+        let inhabited =
+            adt.variants().indices().filter(|&index| !layout.for_variant(self.cx, index).is_uninhabited());
         let inhabited: Vec<_> = inhabited.collect();
         Shape::Variants {
-            tag: Member { name: String::new(), ty: tag_type, offset: layout.fields.offset(field.as_usize()).bytes() },
-            variants: inhabited.into_iter().map(|index| (value(index), self.variant(adt, layout, index))).collect(),
+            tag: Member {
+                name: String::new(),
+                ty: tag_type,
+                offset: layout.fields.offset(field.as_usize()).bytes(),
+            },
+            variants: inhabited
+                .into_iter()
+                .map(|index| (value(index), self.variant(adt, layout, index)))
+                .collect(),
         }
     }
 

@@ -48,7 +48,12 @@ pub(super) struct Debug<'tcx> {
 
 impl Debug<'_> {
     pub(super) fn new(module: &Module) -> Self {
-        Self { builder: DebugBuilder::new(module), files: <_>::default(), tables: <_>::default(), types: <_>::default() }
+        Self {
+            builder: DebugBuilder::new(module),
+            files: <_>::default(),
+            tables: <_>::default(),
+            types: <_>::default(),
+        }
     }
 
     pub(super) fn finish(self) -> DebugTables {
@@ -59,7 +64,9 @@ impl Debug<'_> {
     fn file(&self, source: &SourceFile) -> Metadata {
         *self.files.borrow_mut().entry(source.start_pos).or_insert_with(|| {
             let path = match &source.name {
-                FileName::Real(name) => name.embeddable_name(RemapPathScopeComponents::DEBUGINFO).1.display().to_string(),
+                FileName::Real(name) => {
+                    name.embeddable_name(RemapPathScopeComponents::DEBUGINFO).1.display().to_string()
+                }
                 other => other.prefer_remapped_unconditionally().to_string(),
             };
             // libnvvm escapes other characters in a way that ptxas refuses.
@@ -93,9 +100,15 @@ impl<'tcx> Cx<'tcx> {
         Some(Metadata::location(line, column, scope, None))
     }
 
-    fn in_file_of(&self, span: Span, scope: Scope, inlined_at: Option<Location<'tcx>>) -> DebugScope<Scope, Location<'tcx>> {
+    fn in_file_of(
+        &self,
+        span: Span,
+        scope: Scope,
+        inlined_at: Option<Location<'tcx>>,
+    ) -> DebugScope<Scope, Location<'tcx>> {
         let file = self.debug.as_ref().map(|_| self.tcx.sess.source_map().lookup_source_file(span.lo()));
-        let (file_start_pos, file_end_pos) = file.map_or((BytePos(0), BytePos(u32::MAX)), |it| (it.start_pos, it.end_position()));
+        let (file_start_pos, file_end_pos) =
+            file.map_or((BytePos(0), BytePos(u32::MAX)), |it| (it.start_pos, it.end_position()));
         DebugScope { dbg_scope: scope, inlined_at, file_start_pos, file_end_pos }
     }
 }
@@ -123,9 +136,14 @@ impl<'tcx> DebugInfoCodegenMethods<'tcx> for Cx<'tcx> {
             scopes.push(match (scope.inlined, &self.debug) {
                 (Some((callee, call)), _) => {
                     let call = hygiene::walk_chain_collapsed(call, body.span);
-                    let mut at = self.dbg_loc(parent.adjust_dbg_scope_for_span(self, call), parent.inlined_at, call);
+                    let mut at =
+                        self.dbg_loc(parent.adjust_dbg_scope_for_span(self, call), parent.inlined_at, call);
                     at.shared = Some(self.tcx.arena.dropless.alloc(at.site));
-                    self.in_file_of(scope.span, self.function_scope(callee.def_id(), scope.span, true), Some(at))
+                    self.in_file_of(
+                        scope.span,
+                        self.function_scope(callee.def_id(), scope.span, true),
+                        Some(at),
+                    )
                 }
                 (None, Some(debug)) if self.config.debug == DebugLevel::Full => {
                     let (file, line, _) = self.position(debug, scope.span);
@@ -153,13 +171,24 @@ impl<'tcx> DebugInfoCodegenMethods<'tcx> for Cx<'tcx> {
 
     fn extend_scope_to_file(&self, scope: Scope, file: &SourceFile) -> Scope {
         let node = self.debug.as_ref().zip(scope.node);
-        Scope { node: node.map(|(debug, parent)| debug.builder.in_other_file(parent, debug.file(file))), ..scope }
+        Scope {
+            node: node.map(|(debug, parent)| debug.builder.in_other_file(parent, debug.file(file))),
+            ..scope
+        }
     }
 
     fn debuginfo_finalize(&self) {}
 
-    fn create_dbg_var(&self, name: Symbol, ty: Ty<'tcx>, scope: Scope, kind: VariableKind, span: Span) -> Option<usize> {
-        let debug = self.debug.as_ref().filter(|_| self.config.debug == DebugLevel::Full && !name.is_empty())?;
+    fn create_dbg_var(
+        &self,
+        name: Symbol,
+        ty: Ty<'tcx>,
+        scope: Scope,
+        kind: VariableKind,
+        span: Span,
+    ) -> Option<usize> {
+        let debug =
+            self.debug.as_ref().filter(|_| self.config.debug == DebugLevel::Full && !name.is_empty())?;
         let variable = Variable {
             name: name.to_string(),
             scope: scope.node?,
@@ -192,11 +221,22 @@ impl<'tcx> DebugInfoBuilderMethods<'tcx> for Bx<'_, 'tcx> {
         for offset in indirections {
             address = self.ll.offset(self.ll.load(Type::ptr(), address, 8), Value::u64(offset.bytes()));
         }
-        self.ll.call_named(DECLARE, Type::void(), &[address, Value::u32(variable as u32)]).set_location(location.node);
+        self.ll
+            .call_named(DECLARE, Type::void(), &[address, Value::u32(variable as u32)])
+            .set_location(location.node);
     }
 
     /// PTX describes only variables that are in memory.
-    fn dbg_var_value(&mut self, _: Option<usize>, _: Location<'tcx>, _: Value, _: Size, _: &[Size], _: &Option<Range<Size>>) {}
+    fn dbg_var_value(
+        &mut self,
+        _: Option<usize>,
+        _: Location<'tcx>,
+        _: Value,
+        _: Size,
+        _: &[Size],
+        _: &Option<Range<Size>>,
+    ) {
+    }
 
     fn set_dbg_loc(&mut self, location: Location<'tcx>) {
         self.site.set(Some(location.site));

@@ -75,7 +75,8 @@ impl<'tcx> Cx<'tcx> {
 
     fn declare(&self, instance: Instance<'tcx>) -> Value {
         let (tcx, id) = (self.tcx, instance.def_id());
-        let outer_instances = self.site.get().map_or(0, |site| site.chain().filter(|it| it.item == id).count());
+        let outer_instances =
+            self.site.get().map_or(0, |site| site.chain().filter(|it| it.item == id).count());
         if !checks::within_recursion_limit(tcx, instance, outer_instances) {
             self.fatal(checks::recursion_limit_message(instance));
         }
@@ -106,8 +107,12 @@ impl<'tcx> Cx<'tcx> {
         }
         let (krate, name) = (tcx.crate_name(id.krate), tcx.item_name(id));
         let signature = || self.signature(self.fn_abi_of_instance(instance, List::empty()));
-        if krate == sym::core && self.panics != Panics::Full && tcx.lang_items().panic_impl().is_none_or(|it| tcx.is_foreign_item(it)) {
-            let brief = self.symbols.strong(&format!("{BRIEF}{}_{name}", tcx.opt_item_name(tcx.parent(id))?))?;
+        if krate == sym::core
+            && self.panics != Panics::Full
+            && tcx.lang_items().panic_impl().is_none_or(|it| tcx.is_foreign_item(it))
+        {
+            let brief =
+                self.symbols.strong(&format!("{BRIEF}{}_{name}", tcx.opt_item_name(tcx.parent(id))?))?;
             // Once it is inlined, the arguments that it ignores are dead, and their formatting code with them.
             return Some(self.plain_function(brief).add_flags(&["alwaysinline"]));
         }
@@ -119,9 +124,12 @@ impl<'tcx> Cx<'tcx> {
             builder.unreachable();
             return Some(trap);
         }
-        let is_libm = self.options.override_libm && self.options.libdevice.is_some() && krate.as_str() == "libm";
+        let is_libm =
+            self.options.override_libm && self.options.libdevice.is_some() && krate.as_str() == "libm";
         if is_libm && !id.is_local() && tcx.visibility(id).is_public() {
-            return Some(self.libdevice_function(&libdevice::for_c_function(name.as_str(), signature())?, signature()));
+            return Some(
+                self.libdevice_function(&libdevice::for_c_function(name.as_str(), signature())?, signature()),
+            );
         }
         None
     }
@@ -131,9 +139,12 @@ impl<'tcx> Cx<'tcx> {
         let name = tcx.symbol_name(instance).name;
         let signature = self.signature(self.fn_abi_of_instance(instance, List::empty()));
         let defined = |name: &str| self.symbols.strong(name).filter(|&it| !tcx.is_static(it));
-        let is_internal = tcx.codegen_fn_attrs(id).flags.contains(CodegenFnAttrFlags::RUSTC_STD_INTERNAL_SYMBOL);
+        let is_internal =
+            tcx.codegen_fn_attrs(id).flags.contains(CodegenFnAttrFlags::RUSTC_STD_INTERNAL_SYMBOL);
         let in_runtime = || match name.strip_prefix(SINK) {
-            Some(rest) => defined(&format!("__nvvm_{}_{rest}", if self.is_program { "program" } else { "kernel" })),
+            Some(rest) => {
+                defined(&format!("__nvvm_{}_{rest}", if self.is_program { "program" } else { "kernel" }))
+            }
             None => defined(&format!("{DEFAULT}{}", tcx.item_name(id))).filter(|_| is_internal),
         };
         if let Some(definition) = defined(name).or_else(in_runtime) {
@@ -154,17 +165,24 @@ impl<'tcx> Cx<'tcx> {
             self.imports.borrow_mut().push(name.to_owned());
             return Ok(self.module.function(name).unwrap_or_else(|| self.add_function(name, signature)));
         }
-        let weak = self.symbols.weak(name).ok_or(format!("the function `{name}` is not defined in any crate"))?;
+        let weak =
+            self.symbols.weak(name).ok_or(format!("the function `{name}` is not defined in any crate"))?;
         Ok(self.plain_function(weak))
     }
 
     fn system_call(&self, name: &str, signature: Type, expected: &str) -> Result<Value, String> {
         let actual = intrinsics::function_type(expected);
-        let widths = |ty: Type| ty.params().into_iter().chain([ty.result()]).map(Type::bits).collect::<Vec<_>>();
+        let widths =
+            |ty: Type| ty.params().into_iter().chain([ty.result()]).map(Type::bits).collect::<Vec<_>>();
         if widths(signature) != widths(actual) {
-            return Err(format!("`{name}` is declared as `{signature:?}`, but the CUDA driver's is `{actual:?}`"));
+            return Err(format!(
+                "`{name}` is declared as `{signature:?}`, but the CUDA driver's is `{actual:?}`"
+            ));
         }
-        Ok(self.module.function(name).unwrap_or_else(|| self.module.add_function(name, actual).add_flags(&["nounwind"])))
+        Ok(self
+            .module
+            .function(name)
+            .unwrap_or_else(|| self.module.add_function(name, actual).add_flags(&["nounwind"])))
     }
 
     pub(super) fn require_libdevice(&self, what: &str) {

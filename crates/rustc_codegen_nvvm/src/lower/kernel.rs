@@ -74,7 +74,9 @@ pub(super) fn define(cx: &Cx<'_>, id: DefId) {
     let instance = Instance::mono(tcx, id);
     let abi = cx.fn_abi_of_instance(instance, List::empty());
     let refuse = |message: String| _ = tcx.dcx().span_err(tcx.def_span(id), message);
-    let end = |used: u64, arg: &ArgAbi<'_, Ty<'_>>| used.next_multiple_of(arg.layout.align.bytes()) + arg.layout.size.bytes();
+    let end = |used: u64, arg: &ArgAbi<'_, Ty<'_>>| {
+        used.next_multiple_of(arg.layout.align.bytes()) + arg.layout.size.bytes()
+    };
     let (size, limit) = (abi.args.iter().fold(0, end), if cx.config.at_least(70) { 32764 } else { 4096 });
     if !abi.ret.is_ignore() {
         return refuse("a kernel cannot return a value".to_owned());
@@ -82,8 +84,13 @@ pub(super) fn define(cx: &Cx<'_>, id: DefId) {
         return refuse("a kernel has no caller to track".to_owned());
     } else if size > limit {
         return refuse(format!("this kernel's parameters take {size} bytes, but the limit is {limit}"));
-    } else if let Some(arg) = abi.args.iter().find(|arg| !arg.layout.is_zst() && arg.layout.align.bytes() > 128) {
-        return refuse(format!("a kernel parameter cannot be aligned to more than 128 bytes, as `{}` is", arg.layout.ty));
+    } else if let Some(arg) =
+        abi.args.iter().find(|arg| !arg.layout.is_zst() && arg.layout.align.bytes() > 128)
+    {
+        return refuse(format!(
+            "a kernel parameter cannot be aligned to more than 128 bytes, as `{}` is",
+            arg.layout.ty
+        ));
     }
 
     let passing: Vec<_> = abi.args.iter().map(|arg| Passing::of(cx, arg.layout)).collect();
@@ -120,10 +127,14 @@ pub(super) fn define(cx: &Cx<'_>, id: DefId) {
     let mut in_place = Vec::new();
     for (name, value) in attrs::annotations(tcx, id) {
         match name {
-            GRID_CONSTANT if passing.get(value as usize) == Some(&Passing::Bytes) && cx.config.at_least(70) => {
+            GRID_CONSTANT
+                if passing.get(value as usize) == Some(&Passing::Bytes) && cx.config.at_least(70) =>
+            {
                 in_place.push(positions[value as usize].to_string());
             }
-            GRID_CONSTANT => refuse("a grid constant must be a struct or array parameter, on sm_70 or later".to_owned()),
+            GRID_CONSTANT => {
+                refuse("a grid constant must be a struct or array parameter, on sm_70 or later".to_owned())
+            }
             _ => entry.add_attr(Slot::Function, Attr::string(name, &value.to_string())),
         }
     }
@@ -137,7 +148,8 @@ fn load_argument<'tcx>(bx: &mut Bx<'_, 'tcx>, arg: &ArgAbi<'tcx, Ty<'tcx>>, addr
     match &arg.mode {
         PassMode::Indirect { .. } => vec![address],
         PassMode::Cast { cast, .. } => {
-            let (scratch, size) = (bx.alloca(cast.size(bx), cast.align(bx)), Value::u64(arg.layout.size.bytes()));
+            let (scratch, size) =
+                (bx.alloca(cast.size(bx), cast.align(bx)), Value::u64(arg.layout.size.bytes()));
             bx.memcpy(scratch, cast.align(bx), address, arg.layout.align.abi, size, MemFlags::empty(), None);
             vec![bx.load(bx.cast_backend_type(cast), scratch, cast.align(bx))]
         }
@@ -157,7 +169,13 @@ pub(super) fn define_program(cx: &Cx<'_>, main: DefId) {
     cx.site.set(Some(Site::start(tcx, main, None)));
     let result = tcx.fn_sig(main).instantiate_identity().output().skip_binder();
     let args = tcx.mk_args(&[tcx.normalize_erasing_regions(cx.typing_env(), result).into()]);
-    let start = Instance::expect_resolve(tcx, cx.typing_env(), tcx.require_lang_item(LangItem::Start, span), args, span);
+    let start = Instance::expect_resolve(
+        tcx,
+        cx.typing_env(),
+        tcx.require_lang_item(LangItem::Start, span),
+        args,
+        span,
+    );
     bx.ll.call(cx.function(start), &[main_function, Value::u64(0), entry.param(0), Type::int(8).zero()]);
     bx.ret_void();
 }

@@ -83,5 +83,11 @@ pub(crate) fn lower<'tcx>(tcx: TyCtxt<'tcx>, config: &Config, options: &Options)
         }
     }
     let debug_tables = cx.debug.map(debuginfo::Debug::finish).unwrap_or_default();
-    Program { tcx, module: cx.module, debug_tables, imports: cx.imports.into_inner(), sites: cx.sites.into_inner() }
+    Program {
+        tcx,
+        module: cx.module,
+        debug_tables,
+        imports: cx.imports.into_inner(),
+        sites: cx.sites.into_inner(),
+    }
 }

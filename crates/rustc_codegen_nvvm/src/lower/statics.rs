@@ -39,7 +39,8 @@ impl<'tcx> Cx<'tcx> {
 
     /// A variable for `memory`, without its value yet: that may lead back to the variable.
     fn declare_memory(&self, name: &str, memory: &Allocation, space: u32) -> Value {
-        let global = self.module.add_global(name, self.contents(memory, |_, _| Type::ptr().zero()).ty(), space);
+        let global =
+            self.module.add_global(name, self.contents(memory, |_, _| Type::ptr().zero()).ty(), space);
         global.set_align(memory.align.bytes() as u32);
         global.set_external(false);
         global
@@ -102,7 +103,8 @@ impl<'tcx> Cx<'tcx> {
             self.error("thread-local variables are not supported on a GPU");
             return None;
         }
-        let global = if self.tcx.is_foreign_item(id) { self.foreign_static(id) } else { self.define_static(id) }?;
+        let global =
+            if self.tcx.is_foreign_item(id) { self.foreign_static(id) } else { self.define_static(id) }?;
         self.statics.borrow_mut().insert(id, global);
         Some(global)
     }
@@ -129,8 +131,11 @@ impl<'tcx> Cx<'tcx> {
         }
         if space == space::SHARED {
             if size > 0 && !is_uninitialized(memory.inner()) {
-                let error = site.error(tcx, "a static in shared memory cannot have an initial value".to_owned());
-                error.with_help("declare it as `MaybeUninit::uninit()`, and write it before reading it").emit();
+                let error =
+                    site.error(tcx, "a static in shared memory cannot have an initial value".to_owned());
+                error
+                    .with_help("declare it as `MaybeUninit::uninit()`, and write it before reading it")
+                    .emit();
             }
             global.set_initializer(global.value_type().undef());
             return Some(global);
@@ -147,7 +152,9 @@ impl<'tcx> Cx<'tcx> {
     fn foreign_static(&self, id: DefId) -> Option<Value> {
         let (tcx, name) = (self.tcx, symbol_name(self.tcx, id));
         if attrs::address_space(tcx, id) == Some(space::SHARED) {
-            return Some(self.dynamic_shared_memory(self.layout_of(tcx.type_of(id).instantiate_identity()).align.abi));
+            return Some(
+                self.dynamic_shared_memory(self.layout_of(tcx.type_of(id).instantiate_identity()).align.abi),
+            );
         }
         match self.symbols.strong(name).filter(|&definition| tcx.is_static(definition)) {
             Some(definition) => self.static_variable(definition),
@@ -162,14 +169,18 @@ impl<'tcx> Cx<'tcx> {
     fn dynamic_shared_memory(&self, align: Align) -> Value {
         let is_dynamic = |global: &Value| global.name() == "dynamic$shared";
         let known = self.statics.borrow().values().copied().find(is_dynamic);
-        let global = known.unwrap_or_else(|| self.module.add_global("dynamic$shared", Type::bytes(0), space::SHARED));
+        let global =
+            known.unwrap_or_else(|| self.module.add_global("dynamic$shared", Type::bytes(0), space::SHARED));
         global.set_align(global.align().max(16).max(align.bytes() as u32));
         global
     }
 }
 
 fn is_uninitialized(memory: &Allocation) -> bool {
-    memory.init_mask().range_as_init_chunks(alloc_range(Size::ZERO, memory.size())).all(|chunk| !chunk.is_init())
+    memory
+        .init_mask()
+        .range_as_init_chunks(alloc_range(Size::ZERO, memory.size()))
+        .all(|chunk| !chunk.is_init())
 }
 
 impl StaticCodegenMethods for Cx<'_> {

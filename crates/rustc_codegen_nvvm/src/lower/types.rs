@@ -143,7 +143,9 @@ impl<'tcx> LayoutTypeCodegenMethods<'tcx> for Cx<'tcx> {
     fn immediate_backend_type(&self, layout: TyAndLayout<'tcx>) -> Type {
         match layout.backend_repr {
             BackendRepr::Scalar(scalar) => self.immediate_scalar(scalar),
-            BackendRepr::ScalarPair(a, b) => Type::structure(&[a, b].map(|it| self.immediate_scalar(it)), false),
+            BackendRepr::ScalarPair(a, b) => {
+                Type::structure(&[a, b].map(|it| self.immediate_scalar(it)), false)
+            }
             _ => self.backend_type(layout),
         }
     }
@@ -156,8 +158,15 @@ impl<'tcx> LayoutTypeCodegenMethods<'tcx> for Cx<'tcx> {
         matches!(layout.backend_repr, BackendRepr::ScalarPair(..))
     }
 
-    fn scalar_pair_element_backend_type(&self, layout: TyAndLayout<'tcx>, index: usize, immediate: bool) -> Type {
-        let BackendRepr::ScalarPair(a, b) = layout.backend_repr else { unreachable!("{layout:?} is no pair") };
+    fn scalar_pair_element_backend_type(
+        &self,
+        layout: TyAndLayout<'tcx>,
+        index: usize,
+        immediate: bool,
+    ) -> Type {
+        let BackendRepr::ScalarPair(a, b) = layout.backend_repr else {
+            unreachable!("{layout:?} is no pair")
+        };
         if immediate { self.immediate_scalar([a, b][index]) } else { self.type_from_scalar([a, b][index]) }
     }
 }

@@ -80,7 +80,8 @@ impl Bx<'_, '_> {
         }
         // These routines saturate, and give 0 for NaN.
         let x = if x.ty() == Type::f16() { self.float_resize(x, Type::f32()) } else { x };
-        let mut wide = self.call_library(&format!("__fix{}{}ti", if signed { "" } else { "uns" }, mode(x.ty())), &[x]);
+        let mut wide =
+            self.call_library(&format!("__fix{}{}ti", if signed { "" } else { "uns" }, mode(x.ty())), &[x]);
         let max = u128::MAX >> (128 - to.bits()) >> u32::from(signed);
         wide = self.ll.math(if signed { "llvm.smin" } else { "llvm.umin" }, &[wide, wide.ty().constant(max)]);
         if signed {

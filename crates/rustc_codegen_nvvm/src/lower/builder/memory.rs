@@ -11,14 +11,22 @@ use super::Bx;
 
 impl<'tcx> Bx<'_, 'tcx> {
     /// The value at `place`, in registers if its layout allows.
-    pub(in crate::lower) fn read(&mut self, place: PlaceRef<'tcx, Value>, volatile: bool) -> OperandValue<Value> {
+    pub(in crate::lower) fn read(
+        &mut self,
+        place: PlaceRef<'tcx, Value>,
+        volatile: bool,
+    ) -> OperandValue<Value> {
         let cx = self.cx;
         let mut scalar_at = |scalar: Scalar, offset: Size| {
             let address = match offset.bytes() {
                 0 => place.val.llval,
                 bytes => self.inbounds_ptradd(place.val.llval, Value::u64(bytes)),
             };
-            let load = self.load(self.type_from_scalar(scalar), address, place.val.align.restrict_for_offset(offset));
+            let load = self.load(
+                self.type_from_scalar(scalar),
+                address,
+                place.val.align.restrict_for_offset(offset),
+            );
             load.set_volatile(volatile);
             self.describe_load(load, scalar);
             self.to_immediate_scalar(load, scalar)
@@ -28,9 +36,10 @@ impl<'tcx> Bx<'_, 'tcx> {
             _ if place.layout.is_zst() => OperandValue::ZeroSized,
             BackendRepr::Memory { .. } => OperandValue::Ref(place.val),
             BackendRepr::Scalar(scalar) => OperandValue::Immediate(scalar_at(scalar, Size::ZERO)),
-            BackendRepr::ScalarPair(a, b) => {
-                OperandValue::Pair(scalar_at(a, Size::ZERO), scalar_at(b, a.size(cx).align_to(b.align(cx).abi)))
-            }
+            BackendRepr::ScalarPair(a, b) => OperandValue::Pair(
+                scalar_at(a, Size::ZERO),
+                scalar_at(b, a.size(cx).align_to(b.align(cx).abi)),
+            ),
             BackendRepr::SimdVector { .. } | BackendRepr::ScalableVector { .. } => {
                 let load = self.load_from_place(self.backend_type(place.layout), place.val);
                 load.set_volatile(volatile);
@@ -46,17 +55,25 @@ impl<'tcx> Bx<'_, 'tcx> {
         }
         load.set_metadata("noundef", Some(Metadata::node(&[])));
         match scalar.primitive() {
-            Primitive::Int(..) if !scalar.is_always_valid(self) => self.range_metadata(load, scalar.valid_range(self)),
+            Primitive::Int(..) if !scalar.is_always_valid(self) => {
+                self.range_metadata(load, scalar.valid_range(self))
+            }
             Primitive::Pointer(_) if !scalar.valid_range(self).contains(0) => self.nonnull_metadata(load),
             _ => {}
         }
     }
 
-    pub(super) fn fill(&mut self, element: OperandRef<'tcx, Value>, count: u64, array: PlaceRef<'tcx, Value>) {
+    pub(super) fn fill(
+        &mut self,
+        element: OperandRef<'tcx, Value>,
+        count: u64,
+        array: PlaceRef<'tcx, Value>,
+    ) {
         if count == 0 {
             return;
         }
-        let (before, body, after) = (self.llbb(), self.append_sibling_block(""), self.append_sibling_block(""));
+        let (before, body, after) =
+            (self.llbb(), self.append_sibling_block(""), self.append_sibling_block(""));
         self.br(body);
         self.switch_to_block(body);
         let index = self.ll.phi(Type::int(64), &[(Value::u64(0), before)]);

@@ -189,7 +189,9 @@ impl<'a, 'tcx> BuilderMethods<'a, 'tcx> for Bx<'a, 'tcx> {
             OverflowOp::Sub => "sub",
             OverflowOp::Mul => "mul",
         };
-        let pair = self.ll.math(&format!("llvm.{}{name}.with.overflow", if ty.is_signed() { 's' } else { 'u' }), &[a, b]);
+        let pair = self
+            .ll
+            .math(&format!("llvm.{}{name}.with.overflow", if ty.is_signed() { 's' } else { 'u' }), &[a, b]);
         (self.ll.extract(pair, 0), self.ll.extract(pair, 1))
     }
 
@@ -226,7 +228,11 @@ impl<'a, 'tcx> BuilderMethods<'a, 'tcx> for Bx<'a, 'tcx> {
 
     fn three_way_compare(&mut self, ty: Ty<'tcx>, a: Value, b: Value) -> Value {
         let [a, b] = [a, b].map(|value| self.from_immediate(value));
-        self.ll.intrinsic(if ty.is_signed() { "llvm.scmp" } else { "llvm.ucmp" }, &[Type::int(8), a.ty()], &[a, b])
+        self.ll.intrinsic(
+            if ty.is_signed() { "llvm.scmp" } else { "llvm.ucmp" },
+            &[Type::int(8), a.ty()],
+            &[a, b],
+        )
     }
 
     fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
@@ -255,13 +261,19 @@ impl<'a, 'tcx> BuilderMethods<'a, 'tcx> for Bx<'a, 'tcx> {
         OperandRef { val: self.read(place, false), layout: place.layout, move_annotation: None }
     }
 
-    fn write_operand_repeatedly(&mut self, element: OperandRef<'tcx, Value>, count: u64, array: PlaceRef<'tcx, Value>) {
+    fn write_operand_repeatedly(
+        &mut self,
+        element: OperandRef<'tcx, Value>,
+        count: u64,
+        array: PlaceRef<'tcx, Value>,
+    ) {
         self.fill(element, count, array);
     }
 
     fn range_metadata(&mut self, load: Value, range: WrappingRange) {
         if self.config.optimize && load.is(Opcode::Load) {
-            let bounds = [range.start, range.end.wrapping_add(1)].map(|it| Metadata::constant(load.ty().constant(it)));
+            let bounds =
+                [range.start, range.end.wrapping_add(1)].map(|it| Metadata::constant(load.ty().constant(it)));
             load.set_metadata("range", Some(Metadata::node(&bounds)));
         }
     }
@@ -278,7 +290,8 @@ impl<'a, 'tcx> BuilderMethods<'a, 'tcx> for Bx<'a, 'tcx> {
     }
 
     fn store_with_flags(&mut self, value: Value, pointer: Value, align: Align, flags: MemFlags) -> Value {
-        let store = self.store(value, pointer, if flags.contains(MemFlags::UNALIGNED) { Align::ONE } else { align });
+        let store =
+            self.store(value, pointer, if flags.contains(MemFlags::UNALIGNED) { Align::ONE } else { align });
         store.set_volatile(flags.contains(MemFlags::VOLATILE));
         store
     }
@@ -295,12 +308,29 @@ impl<'a, 'tcx> BuilderMethods<'a, 'tcx> for Bx<'a, 'tcx> {
         self.ll.inbounds_gep(ty, pointer, indices, true)
     }
 
-    fn memcpy(&mut self, to: Value, to_align: Align, from: Value, from_align: Align, size: Value, flags: MemFlags, _: Option<FncTree>) {
+    fn memcpy(
+        &mut self,
+        to: Value,
+        to_align: Align,
+        from: Value,
+        from_align: Align,
+        size: Value,
+        flags: MemFlags,
+        _: Option<FncTree>,
+    ) {
         let to_align = if flags.contains(MemFlags::UNALIGNED) { Align::ONE } else { to_align };
         apply_flags(self.ll.memcpy(to, bytes(to_align), from, bytes(from_align), size), flags);
     }
 
-    fn memmove(&mut self, to: Value, to_align: Align, from: Value, from_align: Align, size: Value, flags: MemFlags) {
+    fn memmove(
+        &mut self,
+        to: Value,
+        to_align: Align,
+        from: Value,
+        from_align: Align,
+        size: Value,
+        flags: MemFlags,
+    ) {
         apply_flags(self.ll.memmove(to, bytes(to_align), from, bytes(from_align), size), flags);
     }
 
@@ -321,7 +351,9 @@ impl<'a, 'tcx> BuilderMethods<'a, 'tcx> for Bx<'a, 'tcx> {
     }
 
     fn extract_element(&mut self, vector: Value, index: Value) -> Value {
-        let pick = |others, (at, lane)| self.ll.select(self.ll.icmp(IntCmp::Eq, index, index.ty().constant(at)), lane, others);
+        let pick = |others, (at, lane)| {
+            self.ll.select(self.ll.icmp(IntCmp::Eq, index, index.ty().constant(at)), lane, others)
+        };
         (0..).zip(self.ll.unpack(vector)).fold(vector.ty().element().poison(), pick)
     }
 
@@ -347,12 +379,27 @@ impl<'a, 'tcx> BuilderMethods<'a, 'tcx> for Bx<'a, 'tcx> {
         self.ll.store(value, pointer, size.bytes() as u32).set_ordering(ordering(order));
     }
 
-    fn atomic_cmpxchg(&mut self, pointer: Value, old: Value, new: Value, success: AtomicOrdering, failure: AtomicOrdering, _: bool) -> (Value, Value) {
+    fn atomic_cmpxchg(
+        &mut self,
+        pointer: Value,
+        old: Value,
+        new: Value,
+        success: AtomicOrdering,
+        failure: AtomicOrdering,
+        _: bool,
+    ) -> (Value, Value) {
         let pair = self.ll.cmpxchg(pointer, old, new, ordering(success), ordering(failure));
         (self.ll.extract(pair, 0), self.ll.extract(pair, 1))
     }
 
-    fn atomic_rmw(&mut self, op: AtomicRmwBinOp, pointer: Value, value: Value, order: AtomicOrdering, is_pointer: bool) -> Value {
+    fn atomic_rmw(
+        &mut self,
+        op: AtomicRmwBinOp,
+        pointer: Value,
+        value: Value,
+        order: AtomicOrdering,
+        is_pointer: bool,
+    ) -> Value {
         use RmwOp::*;
         // Both enumerations are in LLVM's order.
         let op = [Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin][op as usize];
@@ -364,8 +411,18 @@ impl<'a, 'tcx> BuilderMethods<'a, 'tcx> for Bx<'a, 'tcx> {
         self.ll.fence(ordering(order), matches!(scope, SynchronizationScope::SingleThread));
     }
 
-    fn call(&mut self, ty: Type, _: Option<&CodegenFnAttrs>, abi: Option<&Abi<'tcx>>, callee: Value, args: &[Value], _: Option<&()>, _: Option<Instance<'tcx>>) -> Value {
-        let fit = |(&arg, ty): (&Value, Type)| if arg.ty() == ty { arg } else { self.ll.reinterpret(arg, ty) };
+    fn call(
+        &mut self,
+        ty: Type,
+        _: Option<&CodegenFnAttrs>,
+        abi: Option<&Abi<'tcx>>,
+        callee: Value,
+        args: &[Value],
+        _: Option<&()>,
+        _: Option<Instance<'tcx>>,
+    ) -> Value {
+        let fit =
+            |(&arg, ty): (&Value, Type)| if arg.ty() == ty { arg } else { self.ll.reinterpret(arg, ty) };
         let args: Vec<_> = args.iter().zip(ty.params()).map(fit).collect();
         let call = self.ll.call_as(ty, callee, &args).add_flags(&["convergent", "nounwind"]);
         if abi.is_some_and(|abi| abi.ret.layout.is_uninhabited()) {
@@ -375,12 +432,32 @@ impl<'a, 'tcx> BuilderMethods<'a, 'tcx> for Bx<'a, 'tcx> {
     }
 
     /// PTX has no tail calls. In release, LLVM turns those of a function to itself into a loop.
-    fn tail_call(&mut self, ty: Type, attrs: Option<&CodegenFnAttrs>, abi: &Abi<'tcx>, callee: Value, args: &[Value], _: Option<&()>, instance: Option<Instance<'tcx>>) {
+    fn tail_call(
+        &mut self,
+        ty: Type,
+        attrs: Option<&CodegenFnAttrs>,
+        abi: &Abi<'tcx>,
+        callee: Value,
+        args: &[Value],
+        _: Option<&()>,
+        instance: Option<Instance<'tcx>>,
+    ) {
         let result = self.call(ty, attrs, Some(abi), callee, args, None, instance);
         self.ret(result);
     }
 
-    fn invoke(&mut self, ty: Type, attrs: Option<&CodegenFnAttrs>, abi: Option<&Abi<'tcx>>, callee: Value, args: &[Value], then: Block, _: Block, _: Option<&()>, instance: Option<Instance<'tcx>>) -> Value {
+    fn invoke(
+        &mut self,
+        ty: Type,
+        attrs: Option<&CodegenFnAttrs>,
+        abi: Option<&Abi<'tcx>>,
+        callee: Value,
+        args: &[Value],
+        then: Block,
+        _: Block,
+        _: Option<&()>,
+        instance: Option<Instance<'tcx>>,
+    ) -> Value {
         let result = self.call(ty, attrs, abi, callee, args, None, instance);
         self.br(then);
         result

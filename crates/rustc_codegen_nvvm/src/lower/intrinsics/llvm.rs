@@ -15,7 +15,8 @@ impl<'tcx> Bx<'_, 'tcx> {
     pub(super) fn call_llvm_intrinsic(&mut self, instance: Instance<'tcx>, args: &[Operand<'tcx>]) -> Value {
         let tcx = self.tcx;
         let signature = instance.ty(tcx, self.typing_env()).fn_sig(tcx);
-        let output = self.layout_of(tcx.normalize_erasing_late_bound_regions(self.typing_env(), signature).output());
+        let output =
+            self.layout_of(tcx.normalize_erasing_late_bound_regions(self.typing_env(), signature).output());
         let result = if output.is_zst() { Type::void() } else { self.immediate_backend_type(output) };
         let mut values = Vec::new();
         for arg in args {
@@ -26,7 +27,9 @@ impl<'tcx> Bx<'_, 'tcx> {
             match value {
                 OperandValue::Immediate(value) => values.push(value),
                 OperandValue::Pair(a, b) => values.extend([a, b]),
-                OperandValue::Ref(place) => values.push(self.load_from_place(self.backend_type(arg.layout), place)),
+                OperandValue::Ref(place) => {
+                    values.push(self.load_from_place(self.backend_type(arg.layout), place))
+                }
                 OperandValue::ZeroSized => {}
             }
         }
@@ -48,7 +51,10 @@ impl<'tcx> Bx<'_, 'tcx> {
             let intrinsic = intrinsics::find(short).ok_or_else(unknown)?;
             expect(intrinsic.signature)?;
             if !self.config.at_least(intrinsic.capability) {
-                return Err(format!("`{name}` needs sm_{} or later, but the target is {target}", intrinsic.capability));
+                return Err(format!(
+                    "`{name}` needs sm_{} or later, but the target is {target}",
+                    intrinsic.capability
+                ));
             }
             return Ok(intrinsics::call(&self.module, &self.ll, short, args));
         }
@@ -62,12 +68,19 @@ impl<'tcx> Bx<'_, 'tcx> {
             };
         }
         match name {
-            "llvm.rust.unroll" => expect("void(i32)").map(|()| self.ll.call_named(intrinsics::UNROLL, result, args)),
+            "llvm.rust.unroll" => {
+                expect("void(i32)").map(|()| self.ll.call_named(intrinsics::UNROLL, result, args))
+            }
             "llvm.rust.ldg" => expect("void(ptr,ptr,i64,i64)").map(|()| self.read_only_copy(args)),
             // `core::arch::nvptx` declares these two.
-            "llvm.minimum.v2f16" | "llvm.maximum.v2f16" if result.kind() == TypeKind::Array && declared.params() == [result; 2] => {
+            "llvm.minimum.v2f16" | "llvm.maximum.v2f16"
+                if result.kind() == TypeKind::Array && declared.params() == [result; 2] =>
+            {
                 let lanes = self.ll.unpack(args[0]).into_iter().zip(self.ll.unpack(args[1]));
-                Ok(self.ll.pack(result, &lanes.map(|(a, b)| self.ll.math(&name[..12], &[a, b])).collect::<Vec<_>>()))
+                Ok(self.ll.pack(
+                    result,
+                    &lanes.map(|(a, b)| self.ll.math(&name[..12], &[a, b])).collect::<Vec<_>>(),
+                ))
             }
             _ => Err(unknown()),
         }

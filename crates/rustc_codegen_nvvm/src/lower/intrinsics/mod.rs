@@ -34,8 +34,11 @@ impl<'tcx> IntrinsicCallBuilderMethods<'tcx> for Bx<'_, 'tcx> {
         let value = match name.as_str() {
             "black_box" => {
                 args[0].val.store(self, result);
-                let (constraints, inputs) =
-                    if result.layout.is_zst() { ("~{memory}", &[][..]) } else { ("l,~{memory}", &[result.val.llval][..]) };
+                let (constraints, inputs) = if result.layout.is_zst() {
+                    ("~{memory}", &[][..])
+                } else {
+                    ("l,~{memory}", &[result.val.llval][..])
+                };
                 self.ll.asm(Type::void(), "", constraints, true, inputs);
                 return Ok(());
             }
@@ -44,7 +47,8 @@ impl<'tcx> IntrinsicCallBuilderMethods<'tcx> for Bx<'_, 'tcx> {
                 return Ok(());
             }
             "volatile_load" | "unaligned_volatile_load" => {
-                let align = if name.as_str() == "volatile_load" { result.layout.align.abi } else { Align::ONE };
+                let align =
+                    if name.as_str() == "volatile_load" { result.layout.align.abi } else { Align::ONE };
                 match self.read(PlaceValue::new_sized(arg(0), align).with_type(result.layout), true) {
                     OperandValue::Ref(from) => {
                         self.typed_place_copy_with_flags(result.val, from, result.layout, MemFlags::VOLATILE);
@@ -53,10 +57,14 @@ impl<'tcx> IntrinsicCallBuilderMethods<'tcx> for Bx<'_, 'tcx> {
                 }
                 return Ok(());
             }
-            "select_unpredictable" if !matches!(args[1].val, OperandValue::Ref(_) | OperandValue::ZeroSized) => {
+            "select_unpredictable"
+                if !matches!(args[1].val, OperandValue::Ref(_) | OperandValue::ZeroSized) =>
+            {
                 let [then, otherwise] = [args[1], args[2]].map(|it| it.immediate_or_packed_pair(self));
                 let chosen = self.ll.select(arg(0), then, otherwise);
-                OperandRef::from_immediate_or_packed_pair(self, chosen, result.layout).val.store(self, result);
+                OperandRef::from_immediate_or_packed_pair(self, chosen, result.layout)
+                    .val
+                    .store(self, result);
                 return Ok(());
             }
             "is_val_statically_known" if self.config.optimize && args[0].layout.ty.is_primitive() => {
@@ -76,11 +84,18 @@ impl<'tcx> IntrinsicCallBuilderMethods<'tcx> for Bx<'_, 'tcx> {
                 let scalars: Option<Vec<_>> =
                     args.iter().map(|it| (it.layout.ty.is_numeric()).then(|| it.immediate())).collect();
                 let is_signed = args.first().is_some_and(|it| it.layout.ty.is_signed());
-                match scalars.filter(|it| !it.is_empty()).and_then(|scalars| self.scalar(name, &scalars, is_signed)) {
-                    Some(value) if result.layout.ty.is_integral() => self.intcast(value, self.backend_type(result.layout), false),
+                match scalars
+                    .filter(|it| !it.is_empty())
+                    .and_then(|scalars| self.scalar(name, &scalars, is_signed))
+                {
+                    Some(value) if result.layout.ty.is_integral() => {
+                        self.intcast(value, self.backend_type(result.layout), false)
+                    }
                     Some(value) => value,
                     None if self.tcx.intrinsic(instance.def_id()).is_some_and(|it| it.must_be_overridden) => {
-                        self.error(format!("the intrinsic `{name}` is not supported on a GPU for these types"));
+                        self.error(format!(
+                            "the intrinsic `{name}` is not supported on a GPU for these types"
+                        ));
                         return Ok(());
                     }
                     None => return Err(Instance::new_raw(instance.def_id(), instance.args)),
@@ -91,7 +106,12 @@ impl<'tcx> IntrinsicCallBuilderMethods<'tcx> for Bx<'_, 'tcx> {
         Ok(())
     }
 
-    fn codegen_llvm_intrinsic_call(&mut self, instance: Instance<'tcx>, args: &[Operand<'tcx>], _: bool) -> Value {
+    fn codegen_llvm_intrinsic_call(
+        &mut self,
+        instance: Instance<'tcx>,
+        args: &[Operand<'tcx>],
+        _: bool,
+    ) -> Value {
         self.call_llvm_intrinsic(instance, args)
     }
 
@@ -127,10 +147,17 @@ impl<'tcx> Bx<'_, 'tcx> {
     fn same_bytes(&self, a: Value, b: Value, layout: TyAndLayout<'tcx>) -> Value {
         let (size, step) = (layout.size.bytes(), layout.align.bytes().min(8));
         if size > step * INLINE_COMPARE_WORDS {
-            return self.ll.icmp(IntCmp::Eq, self.call_library("memcmp", &[a, b, Value::u64(size)]), Value::u32(0));
+            return self.ll.icmp(
+                IntCmp::Eq,
+                self.call_library("memcmp", &[a, b, Value::u64(size)]),
+                Value::u32(0),
+            );
         }
-        let word = |base, offset| self.ll.load(Type::int(step as u32 * 8), self.ll.offset(base, Value::u64(offset)), step as u32);
-        let equal = (0..size).step_by(step as usize).map(|at| self.ll.icmp(IntCmp::Eq, word(a, at), word(b, at)));
+        let word = |base, offset| {
+            self.ll.load(Type::int(step as u32 * 8), self.ll.offset(base, Value::u64(offset)), step as u32)
+        };
+        let equal =
+            (0..size).step_by(step as usize).map(|at| self.ll.icmp(IntCmp::Eq, word(a, at), word(b, at)));
         equal.fold(Value::bool(true), |all, equal| self.ll.and(equal, all))
     }
 }

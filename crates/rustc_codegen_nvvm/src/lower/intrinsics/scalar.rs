@@ -41,7 +41,13 @@ impl Bx<'_, '_> {
             "round_ties_even" => "roundeven",
             "minnum" => "minimumnum",
             "maxnum" => "maximumnum",
-            "fmuladd" => return Some(self.float_binary(Opcode::FAdd, self.float_binary(Opcode::FMul, args[0], args[1]), args[2])),
+            "fmuladd" => {
+                return Some(self.float_binary(
+                    Opcode::FAdd,
+                    self.float_binary(Opcode::FMul, args[0], args[1]),
+                    args[2],
+                ));
+            }
             "sqrt" | "fma" | "fabs" | "copysign" | "floor" | "ceil" | "trunc" | "minimum" | "maximum" => name,
             _ => libdevice::for_intrinsic(name)?,
         };

@@ -44,7 +44,10 @@ impl<'tcx> Bx<'_, 'tcx> {
             }
             "insert" | "insert_dyn" if args[2].element == first.element => {
                 let is_chosen = |at| ll.icmp(IntCmp::Eq, args[1].values[0], Value::u32(at));
-                (0..).zip(&first.values).map(|(at, &old)| ll.select(is_chosen(at), args[2].values[0], old)).collect()
+                (0..)
+                    .zip(&first.values)
+                    .map(|(at, &old)| ll.select(is_chosen(at), args[2].values[0], old))
+                    .collect()
             }
             "shuffle" => {
                 let both = [&first.values[..], &args[1].values].concat();
@@ -56,17 +59,25 @@ impl<'tcx> Bx<'_, 'tcx> {
                 let width = first.values[0].ty().bits() as usize;
                 let choose = |at: usize| {
                     let word = *first.values.get(at / width)?;
-                    let bit = ll.resize(ll.lshr(word, word.ty().constant((at % width) as u128)), Type::bool(), false);
+                    let bit = ll.resize(
+                        ll.lshr(word, word.ty().constant((at % width) as u128)),
+                        Type::bool(),
+                        false,
+                    );
                     Some(ll.select(bit, *args[1].values.get(at)?, *args[2].values.get(at)?))
                 };
                 (0..count).map(choose).collect::<Option<_>>().ok_or(MISMATCH)?
             }
-            "gather" | "scatter" | "masked_load" | "masked_store" => self.masked_access(name, instance, &args)?,
+            "gather" | "scatter" | "masked_load" | "masked_store" => {
+                self.masked_access(name, instance, &args)?
+            }
             _ if name.starts_with("reduce_") => vec![self.reduce(&name[7..], &args)?],
             _ if args.iter().any(|arg| arg.values.len() != count) => return Err(MISMATCH),
             _ => {
                 let lane = |at: usize| args.iter().map(|arg| arg.values[at]).collect::<Vec<_>>();
-                (0..count).map(|at| self.lane(name, &lane(at), first.element, element)).collect::<Outcome<_>>()?
+                (0..count)
+                    .map(|at| self.lane(name, &lane(at), first.element, element))
+                    .collect::<Outcome<_>>()?
             }
         };
         if result.layout.is_zst() {
@@ -100,7 +111,8 @@ impl<'tcx> Bx<'_, 'tcx> {
             OperandValue::Immediate(value) if element == operand.layout.ty => vec![value],
             OperandValue::Immediate(vector) => self.ll.unpack(vector),
             OperandValue::Ref(place) => {
-                let vector = self.constant_at(place.llval, ty).unwrap_or_else(|| self.load_from_place(ty, place));
+                let vector =
+                    self.constant_at(place.llval, ty).unwrap_or_else(|| self.load_from_place(ty, place));
                 self.ll.unpack(vector)
             }
             OperandValue::Pair(..) | OperandValue::ZeroSized => vec![ty.element().poison()],
@@ -111,11 +123,19 @@ impl<'tcx> Bx<'_, 'tcx> {
 
     /// The array of integers in an anonymous constant, which is how a packed vector of indices arrives.
     fn constant_at(&self, address: Value, ty: Type) -> Option<Value> {
-        let id = *self.allocations.borrow().iter().find(|(_, known)| **known == address && ty.element().is_int())?.0;
+        let id = *self
+            .allocations
+            .borrow()
+            .iter()
+            .find(|(_, known)| **known == address && ty.element().is_int())?
+            .0;
         let memory = self.tcx.global_alloc(id).unwrap_memory().inner();
         let bytes = memory.inspect_with_uninit_and_ptr_outside_interpreter(0..memory.len());
-        let number = |bytes: &[u8]| ty.element().constant(bytes.iter().rev().fold(0, |n, &byte| n << 8 | u128::from(byte)));
-        let lanes: Vec<_> = bytes.chunks(ty.element().bits() as usize / 8).take(ty.count() as usize).map(number).collect();
+        let number = |bytes: &[u8]| {
+            ty.element().constant(bytes.iter().rev().fold(0, |n, &byte| n << 8 | u128::from(byte)))
+        };
+        let lanes: Vec<_> =
+            bytes.chunks(ty.element().bits() as usize / 8).take(ty.count() as usize).map(number).collect();
         memory.mutability.is_not().then(|| ty.element().array_of(&lanes))
     }
 
@@ -126,14 +146,21 @@ impl<'tcx> Bx<'_, 'tcx> {
     /// One bit for each lane, in `count` words of type `word`.
     fn bitmask(&self, masks: &[Value], word: Type, count: usize) -> Vec<Value> {
         let ll = &self.ll;
-        let bit = |(at, &mask): (u128, &Value)| ll.shl(ll.resize(self.is_set(mask), word, false), word.constant(at));
+        let bit = |(at, &mask): (u128, &Value)| {
+            ll.shl(ll.resize(self.is_set(mask), word, false), word.constant(at))
+        };
         let pack = |masks: &[Value]| (0..).zip(masks).map(bit).fold(word.zero(), |all, bit| ll.or(all, bit));
         let mut words: Vec<_> = masks.chunks(word.bits().max(1) as usize).map(pack).collect();
         words.resize(count.max(words.len()), word.zero());
         words
     }
 
-    fn masked_access(&mut self, name: &str, instance: Instance<'tcx>, args: &[Lanes<'tcx>]) -> Outcome<Vec<Value>> {
+    fn masked_access(
+        &mut self,
+        name: &str,
+        instance: Instance<'tcx>,
+        args: &[Lanes<'tcx>],
+    ) -> Outcome<Vec<Value>> {
         let is_contiguous = name.starts_with("masked");
         let (masks, values) = if is_contiguous { (&args[0], &args[2]) } else { (&args[2], &args[0]) };
         let count = values.values.len();
@@ -145,13 +172,19 @@ impl<'tcx> Bx<'_, 'tcx> {
         let align = if is_unaligned { 1 } else { self.layout_of(values.element).align.bytes() as u32 };
         let mut lanes = Vec::new();
         for (at, (&mask, &value)) in masks.values.iter().zip(&values.values).enumerate() {
-            let (before, access, after) = (self.llbb(), self.append_sibling_block(""), self.append_sibling_block(""));
+            let (before, access, after) =
+                (self.llbb(), self.append_sibling_block(""), self.append_sibling_block(""));
             let ll = &self.ll;
             ll.cond_br(self.is_set(mask), access, after);
             ll.move_to_end(access);
             let pointers = &args[1].values;
-            let address = if is_contiguous { ll.gep(value.ty(), pointers[0], &[Value::u64(at as u64)]) } else { pointers[at] };
-            let loaded = matches!(name, "gather" | "masked_load").then(|| ll.load(value.ty(), address, align));
+            let address = if is_contiguous {
+                ll.gep(value.ty(), pointers[0], &[Value::u64(at as u64)])
+            } else {
+                pointers[at]
+            };
+            let loaded =
+                matches!(name, "gather" | "masked_load").then(|| ll.load(value.ty(), address, align));
             if loaded.is_none() {
                 ll.store(value, address, align);
             }
@@ -165,11 +198,17 @@ impl<'tcx> Bx<'_, 'tcx> {
     fn reduce(&self, name: &str, args: &[Lanes<'tcx>]) -> Outcome<Value> {
         let (element, lanes) = (args[0].element, args[0].values.iter().copied());
         let (operation, lanes): (_, Vec<_>) = match name {
-            "all" | "any" => (if name == "all" { "and" } else { "or" }, lanes.map(|lane| self.is_set(lane)).collect()),
-            "add_ordered" | "mul_ordered" => (&name[..3], [args[1].values[0]].into_iter().chain(lanes).collect()),
+            "all" | "any" => {
+                (if name == "all" { "and" } else { "or" }, lanes.map(|lane| self.is_set(lane)).collect())
+            }
+            "add_ordered" | "mul_ordered" => {
+                (&name[..3], [args[1].values[0]].into_iter().chain(lanes).collect())
+            }
             _ => (name.trim_end_matches("_unordered"), lanes.collect()),
         };
-        lanes[1..].iter().try_fold(lanes[0], |total, &lane| self.lane(operation, &[total, lane], element, element))
+        lanes[1..]
+            .iter()
+            .try_fold(lanes[0], |total, &lane| self.lane(operation, &[total, lane], element, element))
     }
 
     /// One lane of an operation from lanes of type `from` to lanes of type `to`.
@@ -177,7 +216,9 @@ impl<'tcx> Bx<'_, 'tcx> {
         let (ll, x, result) = (&self.ll, args[0], self.backend_type(self.layout_of(to)));
         let (is_float, is_signed) = (from.is_floating_point(), from.is_signed());
         let signed = |yes, no| if is_signed { yes } else { no };
-        let arithmetic = |float, int| if is_float { self.float_binary(float, x, args[1]) } else { ll.binary(int, x, args[1]) };
+        let arithmetic = |float, int| {
+            if is_float { self.float_binary(float, x, args[1]) } else { ll.binary(int, x, args[1]) }
+        };
         let compare = |float, if_signed, if_unsigned| {
             let holds = match is_float {
                 true => self.float_compare(float, x, args[1]),
@@ -229,11 +270,15 @@ impl<'tcx> Bx<'_, 'tcx> {
             "shl" => ll.shl(x, args[1]),
             "shr" => ll.binary(signed(Opcode::AShr, Opcode::LShr), x, args[1]),
             "min" | "max" => ll.math(&format!("llvm.{}{name}", if is_signed { 's' } else { 'u' }), args),
-            "funnel_shl" | "funnel_shr" => self.scalar(&format!("unchecked_{name}"), args, false).ok_or(unsupported)?,
-            "carryless_mul" => (0..result.bits().into()).map(|bit| result.constant(bit)).fold(result.zero(), |sum, bit| {
-                let is_one = ll.resize(ll.lshr(args[1], bit), Type::bool(), false);
-                ll.xor(sum, ll.select(is_one, ll.shl(x, bit), result.zero()))
-            }),
+            "funnel_shl" | "funnel_shr" => {
+                self.scalar(&format!("unchecked_{name}"), args, false).ok_or(unsupported)?
+            }
+            "carryless_mul" => {
+                (0..result.bits().into()).map(|bit| result.constant(bit)).fold(result.zero(), |sum, bit| {
+                    let is_one = ll.resize(ll.lshr(args[1], bit), Type::bool(), false);
+                    ll.xor(sum, ll.select(is_one, ll.shl(x, bit), result.zero()))
+                })
+            }
             _ => self.scalar(name, args, is_signed).ok_or(unsupported)?,
         })
     }
