@@ -59,7 +59,7 @@ pub(crate) fn run() -> Result<ExitCode, String> {
     args.extend(DEVICE_FLAGS.iter().map(|flag| flag.to_string()));
     let crate_types: Vec<_> = values_of(&expanded, "--crate-type").flat_map(|list| list.split(',')).collect();
     if crate_types.is_empty() || crate_types.iter().any(|kind| !matches!(*kind, "lib" | "rlib")) {
-        args.push("--extern=noprelude,force:nvvm_rt".to_owned());
+        args.push("--extern=force:nvvm_rt".to_owned());
     }
     Ok(rustc_driver::catch_with_exit_code(|| rustc_driver::run_compiler(&args, &mut Driver(options))))
 }
@@ -90,6 +90,10 @@ impl Callbacks for Driver {
         let options = self.0.clone();
         // There are no object files to reuse, so the cache would only cost time.
         config.opts.incremental = None;
+        if !config.opts.prints.is_empty() {
+            // Cargo learns from warnings which crate types are unsupported, even when it caps lints.
+            config.opts.lint_cap = None;
+        }
         config.make_codegen_backend = Some(Box::new(|_, _| Box::new(Backend::new(options))));
     }
 

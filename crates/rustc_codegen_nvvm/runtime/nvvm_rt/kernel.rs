@@ -2,7 +2,8 @@
 
 use core::fmt;
 use core::panic::Location;
-use core::sync::atomic::{AtomicU32, Ordering};
+use core::arch::nvptx as cuda;
+use core::sync::atomic::{AtomicU32, Ordering, fence};
 
 use crate::brief::rolled;
 use crate::MESSAGE;
@@ -70,9 +71,53 @@ fn __nvvm_kernel_claim() {
     }
 }
 
+/// A panic, for a host that wants it as a value. A failed launch leaves only mapped host memory readable.
+#[repr(C)]
+pub struct Report {
+    /// Set to 1 once the rest is complete.
+    state: u32,
+    line: u32,
+    column: u32,
+    block: [u32; 3],
+    thread: [u32; 3],
+    file_length: u32,
+    message_length: u32,
+    file: [u8; 468],
+    message: [u8; 3584],
+}
+
+/// Where the host wants a panic reported. While it is null, the driver prints the panic instead.
 #[unsafe(no_mangle)]
-fn __nvvm_kernel_fail(_: usize, at: &Location<'_>) -> ! {
-    // SAFETY: all three strings end with a zero.
-    unsafe { __assertfail((&raw const MESSAGE).cast(), at.file_as_c_str().as_ptr().cast(), at.line(), c"panic".as_ptr().cast(), 1) };
+static mut RUST_PANIC_REPORT: *mut Report = core::ptr::null_mut();
+
+/// Copies as much as fits, and returns how much that is.
+unsafe fn copy<const N: usize>(from: *const u8, length: usize, to: *mut [u8; N]) -> u32 {
+    for index in 0..length.min(N) {
+        rolled!();
+        unsafe { (*to)[index] = *from.add(index) };
+    }
+    length.min(N) as u32
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+fn __nvvm_kernel_fail(length: usize, at: &Location<'_>) -> ! {
+    let (message, file) = ((&raw const MESSAGE).cast(), at.file_as_c_str().as_ptr().cast());
+    // SAFETY: the strings end with a zero, and a host that sets the pointer gives it a whole `Report`.
+    unsafe {
+        let report = RUST_PANIC_REPORT;
+        if report.is_null() {
+            __assertfail(message, file, at.line(), c"panic".as_ptr().cast(), 1);
+        } else {
+            ((*report).line, (*report).column) = (at.line(), at.column());
+            (*report).block = [cuda::_block_idx_x(), cuda::_block_idx_y(), cuda::_block_idx_z()];
+            (*report).thread = [cuda::_thread_idx_x(), cuda::_thread_idx_y(), cuda::_thread_idx_z()];
+            (*report).file_length = copy(file, at.file().len(), &raw mut (*report).file);
+            (*report).message_length = copy(message, length, &raw mut (*report).message);
+            fence(Ordering::SeqCst);
+            (&raw mut (*report).state).write_volatile(1);
+            fence(Ordering::SeqCst);
+        }
+    }
     core::intrinsics::abort()
 }

@@ -2,7 +2,7 @@
 //! under the rules at the top of its `lower/functions.rs`.
 
 #![no_std]
-#![feature(allocator_internals, asm_experimental_arch, core_intrinsics, link_llvm_intrinsics)]
+#![feature(allocator_internals, asm_experimental_arch, core_intrinsics, link_llvm_intrinsics, stdarch_nvptx)]
 #![default_lib_allocator]
 
 mod brief;

@@ -6,7 +6,7 @@
     allow_internal_unstable, async_iterator, bstr, cfg_accessible, cfg_eval, concat_bytes, const_format_args,
     core_float_math, core_intrinsics, custom_test_frameworks, decl_macro, deref_patterns, derive_const,
     derive_from, f16, f128, format_args_nl, lang_items, log_syntax, never_type, panic_internals,
-    pattern_type_macro, portable_simd, prelude_import, random, rustc_attrs, stdarch_internal, test,
+    pattern_type_macro, portable_simd, prelude_import, random, rustc_attrs, assert_matches, test,
     thread_local, trace_macros, type_alias_impl_trait, type_ascription, unsafe_binders
 )]
 
