@@ -9,8 +9,8 @@ use cuda_builder::{CudaBuilder, NvvmArch, Resources};
 use nvvm_bench::cases::KERNELS;
 use nvvm_setup::{Wheels, clear};
 
-use crate::build_time;
 use crate::support::{Result, build_program, capture, execute, parallel, root, scratch};
+use crate::{build_time, upstream};
 
 /// The architecture of the GPU that the published figures are from.
 pub(crate) const ARCH: NvvmArch = NvvmArch::Compute90;
@@ -59,8 +59,9 @@ pub(crate) fn nvcc(arch: NvvmArch, input: &Path, output: &Path) -> Result<Comman
 
 /// Fills a folder of `dir` for each compiler, and returns them with CUDA C++'s first.
 pub(crate) fn build(dir: &Path, arch: NvvmArch) -> Result<Vec<PathBuf>> {
-    let variants = ["cuda", "rust"].map(|name| dir.join(name));
+    let variants = ["cuda", "rust", "upstream"].map(|name| dir.join(name));
     each_kernel(&variants[0], |kernel, ptx| capture(&mut nvcc(arch, &source(kernel, "cu"), ptx)?).map(drop))?;
+    upstream::build(&variants[2], arch)?;
     rust(&variants[1], arch)?;
     Ok(variants.to_vec())
 }

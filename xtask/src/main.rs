@@ -3,11 +3,13 @@
 mod bench;
 mod build_time;
 mod bundle;
+mod conformance;
 mod directives;
 mod ptx;
 mod support;
 mod test;
 mod ui;
+mod upstream;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -30,6 +32,8 @@ enum Command {
     PtxTests(SuiteOptions),
     /// Check the diagnostics of tests/ui
     Ui(SuiteOptions),
+    /// Run rustc's own tests, crates from crates.io and random programs on the device
+    Conformance(conformance::Options),
     /// Time the benchmark kernels and their build beside nvcc's
     Bench(bench::Options),
     /// Pack tests, examples and benchmarks for a GPU machine without Rust or a network
@@ -46,6 +50,7 @@ fn main() -> ExitCode {
         Command::Test { suites } => test::run(&suites).map(Some),
         Command::PtxTests(options) => ptx::run(&options).map(Some),
         Command::Ui(options) => ui::run(&options).map(Some),
+        Command::Conformance(options) => conformance::run(&options).map(Some),
         Command::Bench(options) => bench::run(&options).map(|()| None),
         Command::GpuBundle { dir, parts } => bundle::run(&dir, &parts).map(|()| None),
     };

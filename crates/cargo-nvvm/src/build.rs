@@ -41,6 +41,7 @@ enum Emit {
     NvvmIr,
     Cubin,
     Fatbin,
+    LtoIr,
 }
 
 pub(crate) fn run(options: &Options) -> Result<ExitCode> {
@@ -52,6 +53,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
             Emit::NvvmIr => Output::NvvmIr,
             Emit::Cubin => Output::Cubin,
             Emit::Fatbin => Output::Fatbin,
+            Emit::LtoIr => Output::LtoIr,
         });
     }
     if let Some(path) = &options.output {

@@ -40,6 +40,9 @@ pub enum Output {
     Fatbin,
     /// The NVVM IR text given to libnvvm.
     NvvmIr,
+    /// NVIDIA's LTO IR, which nvlink or nvJitLink optimises together with CUDA C++. The crate may call
+    /// `extern "C"` functions that it does not define.
+    LtoIr,
 }
 
 /// Compiles a kernel crate. Setters return the builder; [`build`](Self::build) does the work.
@@ -205,9 +208,12 @@ impl CudaBuilder {
         /// The kind of file to make. The default is PTX.
         output(kind: Output) => output = kind;
         /// Measures each kernel's [`Resources`](crate::Resources), which a build script shows as warnings.
+        /// This turns line tables on.
         report(on: bool) => report = on;
         /// Fails the build if a kernel uses more than this.
         budget(budget: Budget) => budget = Some(budget);
+        #[doc(hidden)]
+        input(path: &Path) => input = path.to_owned();
         #[doc(hidden)]
         kind(kind: Kind) => kind = kind;
     }

@@ -11,6 +11,7 @@
 mod assemble;
 mod builder;
 mod cargo;
+mod checks;
 mod error;
 mod file;
 mod host;

@@ -9,7 +9,8 @@ use nvvm_setup::{Context, Stamp};
 use crate::error::Result;
 use crate::session::{Kind, Session};
 use crate::{
-    CudaBuilder, CudaBuilderError, EmitOption, NvvmArch, Output, Resources, assemble, cargo, file, host,
+    CudaBuilder, CudaBuilderError, EmitOption, NvvmArch, Output, Resources, assemble, cargo, checks, file,
+    host,
 };
 
 /// What a build made.
@@ -55,7 +56,13 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
             || matches!(builder.output, Output::Cubin | Output::Fatbin)
         {
             let log = assemble::assemble(&session.toolkit, session.arch, &ptx, &ptx.with_extension("cubin"))?;
-            resources.extend(Resources::parse(&log, session.arch));
+            let text = fs::read_to_string(&ptx).cannot("read", &ptx)?;
+            let module = builder.report.then(|| checks::Module::parse(&text));
+            resources.extend(Resources::parse(&log, session.arch).into_iter().map(|kernel| Resources {
+                checks_in_loops:
+                    module.iter().flat_map(|module| module.checks_in_loops(&kernel.kernel)).collect(),
+                ..kernel
+            }));
         }
         files.push((session.arch, ptx));
     }
@@ -68,9 +75,13 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
         Output::Cubin => "cubin",
         Output::Fatbin => "fatbin",
         Output::NvvmIr => "ll",
+        Output::LtoIr => "ltoir",
     });
     if builder.output == Output::Fatbin {
         assemble::fatbin(&sessions[sessions.len() - 1].toolkit, &files, &result)?;
+    }
+    if builder.output == Output::LtoIr {
+        assemble::lto_ir(&sessions[0], &ptx.with_extension("ll"), &result)?;
     }
     let path = builder.ptx_file_copy_path.clone().unwrap_or_else(|| result.clone());
     deliver(&result, &path)?;
@@ -118,8 +129,8 @@ impl Places {
 fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places) -> Result<PathBuf> {
     let ptx = places.ptx(session.arch);
     let wants_ir = builder.emit == Some(EmitOption::LlvmIr) || builder.final_module_path.is_some();
-    session.options.keep_ir =
-        (wants_ir || builder.output == Output::NvvmIr).then(|| ptx.with_extension("ll"));
+    session.options.keep_ir = (wants_ir || matches!(builder.output, Output::NvvmIr | Output::LtoIr))
+        .then(|| ptx.with_extension("ll"));
     session.options.keep_bitcode =
         (builder.emit == Some(EmitOption::Bitcode)).then(|| ptx.with_extension("bc"));
     if places.input.is_file() {

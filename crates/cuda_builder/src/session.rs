@@ -79,7 +79,13 @@ impl Session {
         let toolchain = nvvm_setup::toolchain()?;
         let driver = nvvm_setup::driver()?;
         let sysroot = nvvm_setup::sysroot(&toolchain, &driver)?;
-        let (arch, release, debug) = (builder.arch, builder.release, builder.debug);
+        // A report names lines.
+        let debug = if builder.report && builder.debug == DebugInfo::None {
+            DebugInfo::LineTables
+        } else {
+            builder.debug
+        };
+        let (arch, release) = (builder.arch, builder.release);
         Ok(Self {
             toolkit,
             options,
@@ -120,7 +126,7 @@ impl Session {
     }
 
     /// `cargo rustc` for device code in this pipeline, with `flags` for every device crate.
-    pub(crate) fn cargo(&self, target_dir: &Path, flags: &[String]) -> Command {
+    pub fn cargo(&self, target_dir: &Path, flags: &[String]) -> Command {
         let flags = [&[self.sysroot_flag()], flags].concat();
         let mut cargo = self.toolchain.device_cargo(&self.driver, target_dir, &flags);
         let profile = if self.release { "release" } else { "dev" };
@@ -138,6 +144,11 @@ impl Session {
         ];
         cargo.args(settings.map(|setting| format!("--config=profile.{profile}.{setting}")));
         cargo
+    }
+
+    /// The device sysroot, whose name changes with its contents.
+    pub fn sysroot(&self) -> &Path {
+        &self.sysroot
     }
 
     pub(crate) fn cpu_flag(&self) -> String {

@@ -56,7 +56,15 @@ pub fn driver() -> Result<PathBuf> {
             cargo.args(patches(&["nvvm-ir", "nvvm-options", "nvvm-setup", "nvvm-sys"]));
             match own_crate(BACKEND) {
                 Some(package) => cargo.arg("--path").arg(package),
-                None => cargo.arg(format!("{BACKEND}@={VERSION}")),
+                None if is_package(env!("CARGO_MANIFEST_DIR").as_ref()) => {
+                    cargo.arg(format!("{BACKEND}@={VERSION}"))
+                }
+                None => {
+                    let place = env!("CARGO_MANIFEST_DIR");
+                    return Err(Error(format!(
+                        "the compiler's source is no longer beside {place}; install it again"
+                    )));
+                }
             };
             dir.join("installed/bin")
         };

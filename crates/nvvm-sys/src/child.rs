@@ -72,6 +72,15 @@ pub fn compile_isolated(job: &Job<'_>) -> Result<Compiled, Failure> {
     Worker::start(job.libnvvm)?.compile(job.libdevice, job.ir, job.options, job.timeout)
 }
 
+/// Compiles to LTO IR in a child process of `program`, whose `main` must begin with [`serve_if_child`].
+pub fn compile_to_lto_ir(program: &Path, job: &Job<'_>) -> Result<Vec<u8>, Failure> {
+    let options = [job.options, &[NvvmOption::GenLto]].concat();
+    let text =
+        Worker::start_as(program, job.libnvvm)?.compile(job.libdevice, job.ir, &options, job.timeout)?.ptx;
+    let bytes = text.split_whitespace().map(str::parse).collect::<Result<_, _>>();
+    bytes.map_err(|error| Failure::Crashed(format!("its reply is no list of bytes: {error}")))
+}
+
 /// A child that loads libnvvm while its parent is still preparing the module. Dropping it ends the child.
 #[derive(Debug)]
 pub struct Worker(Option<Child>);
@@ -79,11 +88,13 @@ pub struct Worker(Option<Child>);
 impl Worker {
     /// Starts the child and returns at once. `main` must begin with [`serve_if_child`].
     pub fn start(libnvvm: &Path) -> Result<Self, Failure> {
-        let child = std::env::current_exe().and_then(|exe| {
-            let mut command = Command::new(exe);
-            command.arg(CHILD_FLAG).arg(libnvvm);
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
-        });
+        Self::start_as(&std::env::current_exe().map_err(cannot_run)?, libnvvm)
+    }
+
+    fn start_as(program: &Path, libnvvm: &Path) -> Result<Self, Failure> {
+        let mut command = Command::new(program);
+        command.arg(CHILD_FLAG).arg(libnvvm);
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         child.map(|child| Self(Some(child))).map_err(cannot_run)
     }
 
@@ -194,6 +205,10 @@ fn serve(library: &Libnvvm) -> Result<(&'static str, String, String), Box<dyn Er
     let result = program.compile(&options);
     let log = program.compiler_log()?;
     Ok(match result {
+        // The reply is text, and LTO IR is not.
+        Ok(bytes) if options.contains(&NvvmOption::GenLto) => {
+            ("compiled", bytes.iter().map(|byte| format!("{byte} ")).collect(), log.unwrap_or_default())
+        }
         Ok(ptx) => ("compiled", String::from_utf8(ptx)?, log.unwrap_or_default()),
         Err(error) => ("rejected", String::new(), log.unwrap_or_else(|| error.to_string())),
     })

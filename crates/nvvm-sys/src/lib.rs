@@ -10,7 +10,7 @@ mod search;
 mod toolkit;
 
 pub use arch::{NvvmArch, UnknownArch};
-pub use child::{Compiled, Failure, Job, Worker, compile_isolated, serve_if_child};
+pub use child::{Compiled, Failure, Job, Worker, compile_isolated, compile_to_lto_ir, serve_if_child};
 pub use library::{Libnvvm, LoadError, NvvmError, NvvmProgram};
 pub use option::NvvmOption;
 pub use search::{SEARCH_VARS, Search};

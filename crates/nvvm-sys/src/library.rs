@@ -183,7 +183,8 @@ impl NvvmProgram {
     /// Compiles the modules to PTX.
     pub fn compile(&self, options: &[NvvmOption]) -> Result<Vec<u8>, NvvmError> {
         self.run(self.library.compile, options)?;
-        self.read(self.library.result_size, self.library.result)
+        let bytes = self.read(self.library.result_size, self.library.result)?;
+        Ok(if options.contains(&NvvmOption::GenLto) { bytes } else { without_nuls(bytes) })
     }
 
     /// Runs libnvvm's verifier, which refuses some modules that compile and passes some that do not.
@@ -193,7 +194,7 @@ impl NvvmProgram {
 
     /// What the last compilation or verification had to say, if anything.
     pub fn compiler_log(&self) -> Result<Option<String>, NvvmError> {
-        let log = self.read(self.library.log_size, self.library.log)?;
+        let log = without_nuls(self.read(self.library.log_size, self.library.log)?);
         Ok((!log.is_empty()).then(|| String::from_utf8_lossy(&log).into_owned()))
     }
 
@@ -211,9 +212,14 @@ impl NvvmProgram {
         let mut bytes = vec![0; length + 1];
         // SAFETY: the buffer has the size that libnvvm asked for.
         check(unsafe { get(self.handle, bytes.as_mut_ptr()) })?;
-        while bytes.pop_if(|byte| *byte == 0).is_some() {}
+        bytes.truncate(length);
         Ok(bytes)
     }
+}
+
+fn without_nuls(mut text: Vec<u8>) -> Vec<u8> {
+    while text.pop_if(|byte| *byte == 0).is_some() {}
+    text
 }
 
 impl Drop for NvvmProgram {

@@ -24,6 +24,8 @@ pub enum NvvmOption {
     FastDiv,
     /// Fuse only the operations that are flagged `contract`.
     NoFmaContraction,
+    /// Make LTO IR instead of PTX.
+    GenLto,
 }
 
 impl fmt::Display for NvvmOption {
@@ -37,6 +39,7 @@ impl fmt::Display for NvvmOption {
             Self::FastSqrt => "-prec-sqrt=0",
             Self::FastDiv => "-prec-div=0",
             Self::NoFmaContraction => "-fma=0",
+            Self::GenLto => "-gen-lto",
         })
     }
 }
@@ -49,7 +52,7 @@ impl FromStr for NvvmOption {
         if let Some(arch) = text.strip_prefix("-arch=") {
             return arch.parse().map(Self::Arch).map_err(|error| error.to_string());
         }
-        [GenDebugInfo, GenLineInfo, NoOpts, Ftz, FastSqrt, FastDiv, NoFmaContraction]
+        [GenDebugInfo, GenLineInfo, NoOpts, Ftz, FastSqrt, FastDiv, NoFmaContraction, Self::GenLto]
             .into_iter()
             .find(|option| option.to_string() == text)
             .ok_or_else(|| format!("unknown libnvvm option `{text}`"))

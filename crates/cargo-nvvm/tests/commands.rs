@@ -1,0 +1,96 @@
+//! `cargo nvvm build` and `run` on single files.
+
+mod support;
+
+use std::fs;
+
+use support::{Folder, KERNEL, exits, succeeds};
+
+#[test]
+fn a_file_as_users_save_it_builds_in_both_pipelines() {
+    let folder = Folder::new();
+    folder.write("2 kernels.v1.rs", &format!("\u{feff}{}", KERNEL.replace('\n', "\r\n")));
+    let ptx = |options| {
+        let printed = succeeds(folder.nvvm(options).arg("2 kernels.v1.rs"));
+        (fs::read_to_string(printed.stdout.trim_end()).unwrap(), printed.stderr)
+    };
+    let (debug, stderr) = ptx("build");
+    assert!(debug.contains(".entry scale(") && debug.contains(".target sm_75"), "{debug}");
+    assert_eq!(stderr.matches("unoptimised").count(), 1, "{stderr}");
+    let (release, stderr) = ptx("build --release --arch sm_90");
+    assert!(
+        release.contains("fma.rn.f32")
+            && release.contains(".target sm_90")
+            && !stderr.contains("unoptimised")
+    );
+    assert!(!ptx("build --release --arch sm_90 --no-fma").0.contains("fma."));
+}
+
+#[test]
+fn each_kind_of_output_is_made() {
+    let folder = Folder::new();
+    folder.write(
+        "k.rs",
+        &format!("{KERNEL}\n#[cfg(target_feature = \"sm_90\")]\n#[kernel]\npub fn hopper_only() {{}}\n"),
+    );
+    let build = |options: &str| {
+        succeeds(&mut folder.nvvm(&format!("build k.rs --release -o out/file {options}")));
+        fs::read(folder.path("out/file")).unwrap()
+    };
+    let count =
+        |bytes: &[u8], part: &[u8]| bytes.windows(part.len()).filter(|window| *window == part).count();
+    assert_eq!(count(&build("--emit nvvm-ir"), b"define void @scale("), 1);
+    let cubin = build("--emit cubin");
+    assert!(cubin.starts_with(b"\x7fELF") && count(&cubin, b"hopper_only") == 0);
+    let fatbin = build("--emit fatbin --arch sm_75,sm_90");
+    assert!(fatbin.starts_with(&0xba55_ed50_u32.to_le_bytes()) && count(&fatbin, b"hopper_only") > 0);
+    assert_eq!(count(&fatbin, b"\x7fELF"), 2);
+    assert!(build("--emit lto-ir").starts_with(b"\xedCN\x7f"));
+    exits(1, &mut folder.nvvm("build k.rs --emit ptx --arch sm_75,sm_90")).says("only a fatbin");
+}
+
+#[test]
+fn a_report_names_the_check_in_a_loop_and_a_budget_fails_the_build() {
+    let folder = Folder::new();
+    let chase = "use cuda_std::prelude::*;\n#[kernel]\npub unsafe fn chase(next: &[u32], out: *mut u32) {\n    \
+                 let mut at = next[0];\n    while at != 0 {\n        at = next[at as usize];\n        \
+                 unsafe { out.write_volatile(at) };\n    }\n}\n";
+    folder.write("k.rs", chase);
+    let report =
+        succeeds(&mut folder.nvvm("build k.rs --release --report")).says("chase (sm_75): ").says("k.rs:6");
+    assert!(!report.stdout.contains("k.rs:4"), "{}", report.stdout);
+    succeeds(&mut folder.nvvm("build k.rs --release --max-registers 64 --no-spills"));
+    exits(1, &mut folder.nvvm("build k.rs --release --max-registers 2 -o k.ptx"))
+        .says("over its budget of 2");
+    assert!(!folder.path("k.ptx").exists());
+}
+
+#[test]
+fn bad_input_gets_a_clear_error_and_nothing_is_lost() {
+    let folder = Folder::new();
+    folder
+        .write("k.rs", KERNEL)
+        .write("wrong.rs", &KERNEL.replace("3.0", "3"))
+        .write("none.rs", "fn idle() {}");
+    exits(1, &mut folder.nvvm("build absent.rs")).says("absent.rs is neither");
+    exits(2, &mut folder.nvvm("build k.rs --arch sm_91")).says("unknown architecture `sm_91`");
+    exits(1, &mut folder.nvvm("build wrong.rs --release")).says("error[E0277]").says("--> wrong.rs:6:");
+    succeeds(&mut folder.nvvm("build none.rs --release")).says("`idle` is never used").says("no kernels");
+    exits(1, &mut folder.nvvm("build k.rs -o ./k.rs")).says("overwrite the input");
+    assert_eq!(folder.read("k.rs"), KERNEL);
+}
+
+#[test]
+fn a_program_has_its_own_output_and_exit_code() {
+    let folder = Folder::new();
+    let program = "fn main() {\n    println!(\"100%d {:?}\", vec![1.5; 2]);\n    eprintln!(\"aside\");\n    \
+                   assert!(std::hint::black_box(PASSES));\n}\n";
+    folder
+        .write("good.rs", &program.replace("PASSES", "true"))
+        .write("bad.rs", &program.replace("PASSES", "false"));
+    for options in ["--on sim", "--on sim --release"] {
+        let good = succeeds(&mut folder.nvvm(&format!("run good.rs {options}"))).says("aside");
+        let bad = exits(101, &mut folder.nvvm(&format!("run bad.rs {options}"))).says("bad.rs:4");
+        assert_eq!([good.stdout, bad.stdout], ["100%d [1.5, 1.5]\n"; 2]);
+    }
+}

@@ -1,0 +1,1 @@
+//! Building this builds its dependencies for the device.

@@ -1,0 +1,153 @@
+//! `cargo xtask conformance`: rustc's own tests, crates from crates.io and random programs, on the device.
+//!
+//! This compiles them into a folder, and `nvvm-conformance` runs that folder, here or on a GPU machine.
+
+mod batch;
+mod crates;
+mod generator;
+mod library;
+mod prune;
+mod random;
+mod rustc_ui;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use clap::{Args, ValueEnum};
+use cuda_builder::internal::Session;
+use cuda_builder::{CudaBuilder, NvvmArch};
+use nvvm_conformance::{INDEX, KNOWN_FAILURES, Plan, Test};
+use nvvm_setup::{Stamp, write};
+
+use crate::support::{Result, Tally, build_program, root, scratch};
+
+pub(crate) const ARCH: NvvmArch = NvvmArch::Compute90;
+
+#[derive(Args, Clone, Default)]
+pub(crate) struct Options {
+    /// Only the ui tests, library modules and crates whose names contain this
+    pub(crate) filter: Option<String>,
+    /// Only these suites
+    #[arg(long, value_delimiter = ',')]
+    pub(crate) suite: Vec<Suite>,
+    /// Only the fixed sample that CI runs
+    #[arg(long)]
+    pub(crate) sample: bool,
+    /// Only this pipeline
+    #[arg(long, value_parser = ["release", "debug"])]
+    pub(crate) pipeline: Option<String>,
+    /// Where to run them [default: sim]
+    #[arg(long, value_parser = ["gpu", "sim"])]
+    pub(crate) on: Option<String>,
+    /// How many random programs [default: 2000, or 40 in the sample]
+    #[arg(long, value_name = "N")]
+    pub(crate) programs: Option<u64>,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Suite {
+    Ui,
+    Coretests,
+    Alloctests,
+    Crates,
+    Random,
+}
+
+/// One pipeline's compiler and folders.
+struct Context<'a> {
+    options: &'a Options,
+    builder: CudaBuilder,
+    session: Session,
+    pipeline: &'static str,
+    /// The folder of libraries, which last as long as the sysroot does.
+    libraries: PathBuf,
+    /// Names the compiler that made a module.
+    compiler: Stamp,
+}
+
+impl Context<'_> {
+    fn wants(&self, name: &str) -> bool {
+        self.options.filter.as_ref().is_none_or(|filter| name.contains(filter))
+    }
+
+    fn test(&self, name: &str, plan: Plan) -> Test {
+        Test { name: name.to_owned(), pipeline: self.pipeline.to_owned(), plan }
+    }
+
+    /// The compiler, for code that is not ours to lint.
+    fn rustc(&self) -> Command {
+        let mut rustc = self.session.bare_command();
+        rustc.arg("--cap-lints=allow").env("RUST_BACKTRACE", "0").env("RUSTC_ICE", "0");
+        rustc
+    }
+
+    /// The compiler, for a library that uses `std` as a program does.
+    fn rustc_for_library(&self) -> Command {
+        let mut rustc = self.rustc();
+        rustc.arg("--crate-type=rlib").env("NVVM_LIBRARY_STD", "1");
+        rustc
+    }
+}
+
+/// The folder of every module compiled so far, and of the latest index.
+pub(crate) fn modules() -> Result<PathBuf> {
+    scratch("conformance/modules")
+}
+
+pub(crate) fn run(options: &Options) -> Result<Tally> {
+    compile(options)?;
+    let mut runner = Command::new(build_program("nvvm-conformance", false)?);
+    Tally::of_command(runner.arg(modules()?).args([
+        "--on",
+        options.on.as_deref().unwrap_or("sim"),
+        "--timeout=60",
+    ]))
+}
+
+/// Compiles what is not compiled yet, and writes the index.
+pub(crate) fn compile(options: &Options) -> Result<Vec<Test>> {
+    let mut tests = Vec::new();
+    for pipeline in ["release", "debug"]
+        .into_iter()
+        .filter(|name| options.pipeline.as_deref().is_none_or(|only| only == *name))
+    {
+        // The tests compare floats with the CPU's bits.
+        let builder = CudaBuilder::new("").arch(ARCH).release(pipeline == "release").fma_contraction(false);
+        let builder = builder.override_libm(false).timeout(std::time::Duration::from_secs(180));
+        let session = Session::new(&builder)?;
+        let sysroot = Stamp::default().value((session.sysroot(), pipeline));
+        let libraries = scratch(&format!("conformance/{pipeline}-{}", sysroot.finish()))?;
+        let compiler = sysroot.files(&nvvm_setup::driver()?).value(session.options.to_args());
+        let context = Context { options, builder, session, pipeline, libraries, compiler };
+        for suite in Suite::value_variants()
+            .iter()
+            .filter(|suite| options.suite.is_empty() || options.suite.contains(suite))
+        {
+            let start = std::time::Instant::now();
+            let found = match suite {
+                Suite::Ui => rustc_ui::compile(&context),
+                Suite::Coretests => library::compile(&context, "coretests"),
+                Suite::Alloctests => library::compile(&context, "alloctests"),
+                Suite::Crates => crates::compile(&context),
+                Suite::Random => random::compile(&context),
+            }?;
+            let name = suite.to_possible_value().unwrap_or_default();
+            eprintln!(
+                "{:>12} {} of {} ({pipeline}) in {:.0?}",
+                "Compiled",
+                found.len(),
+                name.get_name(),
+                start.elapsed()
+            );
+            tests.extend(found);
+        }
+    }
+    write(&modules()?.join(INDEX), &serde_json::to_string(&tests)?)?;
+    fs::copy(support_file(KNOWN_FAILURES), modules()?.join(KNOWN_FAILURES))?;
+    Ok(tests)
+}
+
+fn support_file(name: impl AsRef<Path>) -> PathBuf {
+    root().join("tests/conformance").join(name)
+}
