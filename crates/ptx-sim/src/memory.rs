@@ -66,13 +66,12 @@ impl Memory {
     }
 
     pub(crate) fn alloc(&mut self, size: usize, kind: Kind) -> Option<u64> {
-        let mut bytes = Vec::new();
-        if size > MOST_BYTES || bytes.try_reserve_exact(size).is_err() {
+        if size > MOST_BYTES || Vec::<u8>::new().try_reserve_exact(size).is_err() {
             return None;
         }
         // A kernel that counts on more of `malloc` than a GPU gives (zeros, or over 16 of alignment) should fail.
         let heap = kind == Kind::Heap;
-        bytes.resize(size, if heap { 0xcd } else { 0 });
+        let bytes = vec![if heap { 0xcd } else { 0 }; size];
         self.heap_used += if heap { size } else { 0 };
         let reused = if self.freed.len() > QUARANTINE { self.freed.pop_front() } else { None };
         let region = reused.unwrap_or(self.regions.len());

@@ -149,13 +149,13 @@ impl Instruction<'_, '_> {
                 .out
                 .compute(if subtract { Op::Binary(u64::wrapping_sub) } else { Op::Add }, &[a, b]));
         }
-        let carry = if carry_in { Source::register(CARRY) } else { Source::default() };
-        let (sum, flag): (Ternary, Ternary) = with_integer!(Type::Unsigned(ty.size()), T, W => if subtract {
-            (|a, b, c| a.wrapping_sub(b).wrapping_sub(c), |a, b, c| ((a as T as W) < b as T as W + c as W).into())
-        } else {
-            (|a, b, c| a.wrapping_add(b).wrapping_add(c), |a, b, c| ((a as T as W + b as T as W + c as W) >> T::BITS) as u64)
-        });
-        let sum = self.out.ternary(sum, [a, b, carry]);
+        // As on a GPU, subtraction adds the complement, so its flag means "no borrow". libnvvm's 128-bit
+        // division counts on that: it reads the flag of `subc.cc` with `addc`.
+        let b = if subtract { self.out.unary(|b, _| !b, b) } else { b };
+        let carry = if carry_in { Source::register(CARRY) } else { Source::constant(subtract.into()) };
+        let flag: Ternary = with_integer!(Type::Unsigned(ty.size()), T, W =>
+            |a, b, c| ((a as T as W + b as T as W + c as W) >> T::BITS) as u64);
+        let sum = self.out.ternary(|a, b, c| a.wrapping_add(b).wrapping_add(c), [a, b, carry]);
         if carry_out {
             self.out.emit(Op::Ternary(flag), CARRY, &[a, b, carry]);
         }

@@ -1,0 +1,142 @@
+//! The arguments of one launch, laid out by the kernel ABI.
+
+use cudarc::driver::SyncOnDrop;
+
+use crate::buffer::Place;
+use crate::device::copy_bytes;
+use crate::{Error, In, Kernel, Launch, Out, Result};
+
+/// A kernel and the arguments given so far, which stay borrowed until the launch is queued.
+///
+/// | The kernel takes | Pass it with |
+/// |---|---|
+/// | `&[T]`, `*const [T]` | [`input`](Self::input) |
+/// | `OutSlice<T>`, `*mut [T]`, a slice of atomics | [`output`](Self::output) |
+/// | `&T`, `*const T` | [`input_pointer`](Self::input_pointer) |
+/// | `*mut T`, a reference to an atomic | [`output_pointer`](Self::output_pointer) |
+/// | Anything else | [`value`](Self::value) |
+#[must_use = "a call does nothing until it is launched"]
+pub struct Call<'a> {
+    kernel: &'a Kernel,
+    bytes: Vec<u8>,
+    /// Where each parameter ends in `bytes`.
+    ends: Vec<usize>,
+    orders: Vec<SyncOnDrop<'a>>,
+    error: Option<Error>,
+}
+
+impl<'a> Call<'a> {
+    #[inline]
+    pub(crate) fn new(kernel: &'a Kernel) -> Self {
+        Self {
+            kernel,
+            bytes: Vec::with_capacity(256),
+            ends: Vec::with_capacity(16),
+            orders: Vec::new(),
+            error: None,
+        }
+    }
+
+    /// Passes a copy of `value`. One without a size is no parameter.
+    #[inline]
+    pub fn value<T: Copy>(self, value: T) -> Self {
+        self.array(&[value])
+    }
+
+    /// Passes copies of `values` as one parameter: an array whose length is known only at run time.
+    #[inline]
+    pub fn array<T: Copy>(mut self, values: &[T]) -> Self {
+        if size_of_val(values) > 0 {
+            let start = self.bytes.len();
+            self.bytes.resize(start + size_of_val(values), 0);
+            copy_bytes(values, &mut self.bytes[start..]);
+            self.ends.push(self.bytes.len());
+        }
+        self
+    }
+
+    #[inline]
+    fn place(mut self, place: Result<Place<'a>>, with_len: bool) -> Self {
+        match place {
+            Ok(Place { address, len, order }) => {
+                // With one stream cudarc records nothing, so there is nothing to keep.
+                let tracked = self
+                    .kernel
+                    .device()
+                    .stream()
+                    .is_some_and(|s| s.context().is_managing_stream_synchronization());
+                self.orders.extend(order.filter(|_| tracked));
+                if with_len { self.value(address).value(len) } else { self.value(address) }
+            }
+            Err(error) => {
+                self.error.get_or_insert(error);
+                self
+            }
+        }
+    }
+
+    /// Passes a slice to read: its address, then its length.
+    #[inline]
+    pub fn input<T>(self, slice: &'a (impl In<T> + ?Sized)) -> Self {
+        let place = slice.locate(self.kernel.device());
+        self.place(place, true)
+    }
+
+    /// Passes a slice to write: its address, then its length.
+    #[inline]
+    pub fn output<T>(self, slice: &'a mut (impl Out<T> + ?Sized)) -> Self {
+        let place = slice.locate_mut(self.kernel.device());
+        self.place(place, true)
+    }
+
+    /// Passes the address of a slice to read.
+    #[inline]
+    pub fn input_pointer<T>(self, slice: &'a (impl In<T> + ?Sized)) -> Self {
+        let place = slice.locate(self.kernel.device());
+        self.place(place, false)
+    }
+
+    /// Passes the address of a slice to write.
+    #[inline]
+    pub fn output_pointer<T>(self, slice: &'a mut (impl Out<T> + ?Sized)) -> Self {
+        let place = slice.locate_mut(self.kernel.device());
+        self.place(place, false)
+    }
+
+    /// [`input_pointer`](Self::input_pointer) for a `&T`: the launch is an error if the slice is empty.
+    #[inline]
+    pub fn input_reference<T>(self, slice: &'a (impl In<T> + ?Sized)) -> Self {
+        let place = slice.locate(self.kernel.device()).and_then(not_empty);
+        self.place(place, false)
+    }
+
+    /// [`output_pointer`](Self::output_pointer) for a reference: the launch is an error if the slice is empty.
+    #[inline]
+    pub fn output_reference<T>(self, slice: &'a mut (impl Out<T> + ?Sized)) -> Self {
+        let place = slice.locate_mut(self.kernel.device()).and_then(not_empty);
+        self.place(place, false)
+    }
+
+    /// Queues the kernel on its device.
+    ///
+    /// # Safety
+    /// The arguments are those that the kernel takes, in number and type, and they meet its own conditions.
+    #[inline]
+    pub unsafe fn launch(self, launch: Launch) -> Result<()> {
+        if let Some(error) = self.error {
+            return Err(error);
+        }
+        let mut start = 0;
+        let parameters = self.ends.iter().map(|&end| &self.bytes[std::mem::replace(&mut start, end)..end]);
+        // SAFETY: the caller's promise.
+        unsafe { self.kernel.launch(&launch, parameters) }
+    }
+}
+
+fn not_empty(place: Place<'_>) -> Result<Place<'_>> {
+    if place.len == 0 {
+        Err(Error::usage("an empty buffer cannot be passed as a reference"))
+    } else {
+        Ok(place)
+    }
+}

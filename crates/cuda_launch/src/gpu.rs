@@ -1,0 +1,207 @@
+//! The calls to the driver that cudarc has no safe form of.
+
+use std::ffi::{CStr, c_void};
+use std::sync::Arc;
+
+use cudarc::driver::{CudaContext, CudaStream, DriverError, result, sys};
+
+use crate::panic::REPORT_BYTES;
+use crate::{Error, Launch, Panic, Result};
+
+/// Host memory that kernels can write, and that can still be read after one has faulted.
+pub(crate) struct Mapped {
+    context: Arc<CudaContext>,
+    start: *mut u8,
+    len: usize,
+}
+
+// SAFETY: it owns its memory, which is only copied to and from.
+unsafe impl Send for Mapped {}
+// SAFETY: as above.
+unsafe impl Sync for Mapped {}
+
+impl Mapped {
+    pub(crate) fn new(context: &Arc<CudaContext>, len: usize) -> Result<Self> {
+        context.bind_to_thread()?;
+        // SAFETY: the context is current.
+        let start = unsafe {
+            result::malloc_host(len, sys::CU_MEMHOSTALLOC_DEVICEMAP | sys::CU_MEMHOSTALLOC_PORTABLE)
+        }?;
+        Ok(Self { context: context.clone(), start: start.cast(), len })
+    }
+
+    /// Its address for kernels, which unified addressing makes the host's.
+    pub(crate) fn address(&self) -> u64 {
+        self.start.expose_provenance() as u64
+    }
+
+    /// Overwrites its start. No kernel may be using it.
+    pub(crate) fn write(&mut self, bytes: &[u8]) {
+        assert!(bytes.len() <= self.len);
+        // SAFETY: the bytes fit.
+        unsafe { self.start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) }
+    }
+
+    /// Its first `len` bytes, once the kernels that write it have ended.
+    pub(crate) fn read(&self, len: usize) -> Vec<u8> {
+        // SAFETY: the range lies in the allocation.
+        unsafe { std::slice::from_raw_parts(self.start, len.min(self.len)) }.to_vec()
+    }
+}
+
+impl Drop for Mapped {
+    fn drop(&mut self) {
+        // After a fault these fail, and the memory goes with the context.
+        if self.context.bind_to_thread().is_ok() {
+            // SAFETY: it came from `malloc_host`, and freeing waits for running kernels.
+            drop(unsafe { result::free_host(self.start.cast()) });
+        }
+    }
+}
+
+pub(crate) struct Gpu {
+    pub(crate) stream: Arc<CudaStream>,
+    pub(crate) report: Mapped,
+}
+
+/// The number of GPUs, or why there is none.
+pub(crate) fn count() -> Result<usize> {
+    // SAFETY: loading NVIDIA's driver library runs nothing but its own initialisers.
+    if !unsafe { sys::is_culib_present() } {
+        return Err(Error::NoGpu("the driver's library, libcuda, was not found".to_owned()));
+    }
+    match CudaContext::device_count() {
+        Ok(count) if count > 0 => Ok(count as usize),
+        Ok(_) => Err(Error::NoGpu("the driver lists no device".to_owned())),
+        Err(DriverError(code)) => Err(Error::NoGpu(format!("the driver says {code:?}"))),
+    }
+}
+
+impl Gpu {
+    pub(crate) fn new(stream: Arc<CudaStream>) -> Result<Self> {
+        let mut report = Mapped::new(stream.context(), REPORT_BYTES)?;
+        report.write(&[0; REPORT_BYTES]);
+        Ok(Self { stream, report })
+    }
+
+    pub(crate) fn context(&self) -> &Arc<CudaContext> {
+        self.stream.context()
+    }
+
+    /// The error for a failed call: the panic that caused it, if there was one.
+    #[cold]
+    pub(crate) fn error(&self, action: &str, error: DriverError) -> Error {
+        match Panic::read(&self.report.read(REPORT_BYTES)) {
+            Some(panic) => Error::Panic(Box::new(panic)),
+            None => Error::Driver { action: action.to_owned(), error },
+        }
+    }
+
+    /// Makes driver calls with the context current.
+    #[inline]
+    pub(crate) fn attempt<T>(
+        &self,
+        action: &str,
+        calls: impl FnOnce() -> std::result::Result<T, DriverError>,
+    ) -> Result<T> {
+        self.context().bind_to_thread().and_then(|()| calls()).map_err(|error| self.error(action, error))
+    }
+
+    /// Loads PTX, a cubin or a fatbin.
+    pub(crate) fn load(&self, image: &[u8]) -> Result<sys::CUmodule> {
+        // The driver wants PTX to end in a NUL, and a binary to be aligned.
+        let mut aligned = vec![0u64; image.len() / 8 + 1];
+        let (mut module, mut log) = (std::ptr::null_mut(), [0u8; 4096]);
+        let mut options = [
+            sys::CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
+            sys::CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+        ];
+        let mut values: [*mut c_void; 2] =
+            [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len() - 1)];
+        self.context().bind_to_thread().map_err(|error| self.error("load the module", error))?;
+        // SAFETY: the copy fits, and each option has the value that the driver documents for it.
+        let loaded = unsafe {
+            aligned.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(image.as_ptr(), image.len());
+            sys::cuModuleLoadDataEx(
+                &mut module,
+                aligned.as_ptr().cast(),
+                2,
+                options.as_mut_ptr(),
+                values.as_mut_ptr(),
+            )
+        };
+        loaded.result().map(|()| module).map_err(|error| {
+            let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+            let detail = if log.trim().is_empty() { String::new() } else { format!(" ({})", log.trim()) };
+            self.error(&format!("load the module{detail}"), error)
+        })
+    }
+
+    /// Lets a kernel have all the dynamic shared memory that the device can give it, instead of 48 KiB.
+    pub(crate) fn allow_all_shared(&self, function: sys::CUfunction) -> std::result::Result<(), DriverError> {
+        use sys::CUfunction_attribute::*;
+        let most = self
+            .context()
+            .attribute(sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
+        let mut fixed = 0;
+        // SAFETY: the function's module is loaded.
+        unsafe {
+            sys::cuFuncGetAttribute(&mut fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function).result()?;
+            sys::cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most - fixed)
+                .result()
+        }
+    }
+
+    /// # Safety
+    /// The context is current, and `parameters` point to what the function takes.
+    #[inline]
+    pub(crate) unsafe fn launch(
+        &self,
+        function: sys::CUfunction,
+        launch: &Launch,
+        parameters: &mut [*mut c_void],
+    ) -> std::result::Result<(), DriverError> {
+        let Launch { grid, block, shared_bytes, cluster, cooperative } = *launch;
+        let stream = self.stream.cu_stream();
+        if cluster.is_none() && !cooperative {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                result::launch_kernel(function, grid.into(), block.into(), shared_bytes, stream, parameters)
+            };
+        }
+        let mut attributes = Vec::new();
+        let mut add = |id, words: [u32; 3]| {
+            // SAFETY: the value is a union of plain data, and both variants used here start with these words.
+            let value = unsafe {
+                std::mem::transmute::<[[u32; 4]; 4], sys::CUlaunchAttributeValue>([
+                    [words[0], words[1], words[2], 0],
+                    [0; 4],
+                    [0; 4],
+                    [0; 4],
+                ])
+            };
+            attributes.push(sys::CUlaunchAttribute { id, pad: [0; 4], value });
+        };
+        if let Some(cluster) = cluster {
+            add(sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, cluster);
+        }
+        if cooperative {
+            add(sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_COOPERATIVE, [1, 0, 0]);
+        }
+        let config = sys::CUlaunchConfig {
+            gridDimX: grid[0],
+            gridDimY: grid[1],
+            gridDimZ: grid[2],
+            blockDimX: block[0],
+            blockDimY: block[1],
+            blockDimZ: block[2],
+            sharedMemBytes: shared_bytes,
+            hStream: stream,
+            attrs: attributes.as_mut_ptr(),
+            numAttrs: attributes.len() as u32,
+        };
+        // SAFETY: the caller's promise.
+        unsafe { sys::cuLaunchKernelEx(&config, function, parameters.as_mut_ptr(), std::ptr::null_mut()) }
+            .result()
+    }
+}

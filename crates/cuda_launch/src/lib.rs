@@ -1,0 +1,45 @@
+//! Launches Rust kernels on an NVIDIA GPU, through cudarc, or on a simulator.
+//!
+//! The launchers that `CudaBuilder` generates are built on this crate, and check a kernel's arguments at
+//! compile time. By hand, a launch is:
+//!
+//! ```no_run
+//! use cuda_launch::{Device, Launch};
+//!
+//! # let ptx = "";
+//! let device = Device::new()?;
+//! let add = device.load(ptx.as_bytes())?.kernel("add")?;
+//! let (a, b) = (device.upload(&[1.0f32, 2.0])?, device.upload(&[3.0f32, 4.0])?);
+//! let mut sum = device.zeros::<f32>(2)?;
+//! // SAFETY: the kernel takes two `&[f32]` and an `OutSlice<f32>`.
+//! unsafe { add.call().input(&a).input(&b).output(&mut sum).launch(Launch::for_elements(2))? };
+//! assert_eq!(sum.to_vec()?, [4.0, 6.0]);
+//! # Ok::<(), cuda_launch::Error>(())
+//! ```
+//!
+//! With [`Device::from_stream`] the launches go to your own cudarc stream, and cudarc's slices and views
+//! serve as arguments.
+
+#![warn(missing_docs)]
+
+mod buffer;
+mod call;
+mod device;
+mod error;
+mod gpu;
+mod launch;
+mod module;
+mod panic;
+mod program;
+
+pub use cudarc;
+pub use ptx_sim;
+
+pub use crate::buffer::{Buffer, In, Out};
+pub use crate::call::Call;
+pub use crate::device::{DEVICE_VAR, Device};
+pub use crate::error::{Error, Result};
+pub use crate::launch::{Launch, Shape};
+pub use crate::module::{Kernel, Module};
+pub use crate::panic::Panic;
+pub use crate::program::{End, Program, ProgramLimits, ProgramOutput, run_program};

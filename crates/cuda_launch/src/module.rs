@@ -1,0 +1,238 @@
+//! Loaded device code, and its kernels.
+
+use std::ffi::CString;
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use cudarc::driver::{DriverError, result, sys};
+
+use crate::device::{Backend, lock};
+use crate::gpu::Gpu;
+use crate::panic::REPORT_POINTER;
+use crate::{Call, Device, Error, Result};
+
+/// Device code that a [`Device`] has loaded. It stays loaded while it, a clone or one of its kernels lives.
+#[derive(Clone)]
+pub struct Module(Arc<Loaded>);
+
+struct Loaded {
+    device: Device,
+    /// Null on a simulator.
+    handle: sys::CUmodule,
+    decoded: Option<ptx_sim::Module>,
+}
+
+// SAFETY: the driver's handles may be used from any thread whose context is current.
+unsafe impl Send for Loaded {}
+// SAFETY: as above.
+unsafe impl Sync for Loaded {}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        // Unloading fails only after a fault, which has been or will be reported by another call.
+        match (&*self.device.0, self.decoded.take()) {
+            (Backend::Simulator(simulated), Some(module)) => drop(lock(simulated).simulator.unload(module)),
+            // SAFETY: no kernel of it is left to launch.
+            (Backend::Gpu(gpu), _) => {
+                drop(gpu.attempt("unload", || unsafe { result::module::unload(self.handle) }))
+            }
+            _ => {}
+        }
+    }
+}
+
+fn c_name(name: &str) -> Result<CString> {
+    CString::new(name).map_err(|_| Error::usage(format!("{name:?} is not a symbol's name")))
+}
+
+const NOT_FOUND: DriverError = DriverError(sys::CUresult::CUDA_ERROR_NOT_FOUND);
+
+impl Device {
+    /// Loads PTX text, or on a GPU also a cubin or a fatbin.
+    pub fn load(&self, image: &[u8]) -> Result<Module> {
+        let (handle, decoded) = match &*self.0 {
+            Backend::Gpu(gpu) => (gpu.load(image)?, None),
+            Backend::Simulator(simulated) => {
+                let text =
+                    str::from_utf8(image).map_err(|_| Error::usage("the simulator loads only PTX text"))?;
+                (std::ptr::null_mut(), Some(lock(simulated).simulator.load(text)?))
+            }
+        };
+        let module = Module(Arc::new(Loaded { device: self.clone(), handle, decoded }));
+        // On a simulator each launch sets it, since a fault resets the statics.
+        if let (Backend::Gpu(gpu), Some((pointer, 8))) = (&*self.0, module.find_global(REPORT_POINTER)?) {
+            // SAFETY: the static is a pointer, and the module keeps the device and its report alive.
+            unsafe { self.write(pointer, &[gpu.report.address()]) }?;
+        }
+        Ok(module)
+    }
+}
+
+impl Module {
+    /// The device that loaded it.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// The kernel of this name.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        let function = match (&*self.device().0, &self.0.decoded) {
+            (Backend::Gpu(gpu), _) => {
+                let symbol = c_name(name)?;
+                // SAFETY: the module is loaded.
+                match gpu.attempt("find a kernel", || unsafe {
+                    result::module::get_function(self.0.handle, symbol)
+                }) {
+                    Err(Error::Driver { error: NOT_FOUND, .. }) => None,
+                    found => Some(found?),
+                }
+            }
+            (_, decoded) => decoded
+                .as_ref()
+                .and_then(|module| module.parameter_sizes(name).ok())
+                .map(|_| std::ptr::null_mut()),
+        };
+        let function = function.ok_or_else(|| Error::usage(format!("the module has no kernel `{name}`")))?;
+        Ok(Kernel {
+            module: self.clone(),
+            name: name.to_owned(),
+            function,
+            has_all_shared: AtomicBool::new(false),
+        })
+    }
+
+    fn find_global(&self, name: &str) -> Result<Option<(u64, usize)>> {
+        let Backend::Gpu(gpu) = &*self.device().0 else {
+            return Ok(self.0.decoded.as_ref().and_then(|module| module.global(name)));
+        };
+        let (symbol, mut address, mut size) = (c_name(name)?, 0, 0);
+        gpu.attempt("find a static", || {
+            // SAFETY: the module is loaded, and the pointers are to locals.
+            match unsafe {
+                sys::cuModuleGetGlobal_v2(&mut address, &mut size, self.0.handle, symbol.as_ptr())
+            }
+            .result()
+            {
+                Err(NOT_FOUND) => Ok(None),
+                found => found.map(|()| Some((address, size))),
+            }
+        })
+    }
+
+    fn global<T>(&self, name: &str) -> Result<u64> {
+        match self.find_global(name)? {
+            Some((address, size)) if size == size_of::<T>() => Ok(address),
+            Some((_, size)) => {
+                Err(Error::usage(format!("the static `{name}` has {size} bytes, not {}", size_of::<T>())))
+            }
+            None => Err(Error::usage(format!("the module exports no static `{name}`"))),
+        }
+    }
+
+    /// Overwrites an `#[externally_visible]` static in global or constant memory, after the launches so far.
+    ///
+    /// # Safety
+    /// The static is a `T`, and is `static mut` or has interior mutability.
+    pub unsafe fn write_static<T: Copy>(&self, name: &str, value: T) -> Result<()> {
+        // SAFETY: the static has the size of a `T`.
+        unsafe { self.device().write(self.global::<T>(name)?, &[value]) }
+    }
+
+    /// Reads an `#[externally_visible]` static in global or constant memory, after the launches so far.
+    ///
+    /// # Safety
+    /// The static is a `T`.
+    pub unsafe fn read_static<T: Copy>(&self, name: &str) -> Result<T> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.device().read(self.global::<T>(name)?, 1) }?[0])
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Module").field(self.device()).finish()
+    }
+}
+
+/// An entry point of a [`Module`].
+#[derive(Debug)]
+pub struct Kernel {
+    module: Module,
+    name: String,
+    /// Null on a simulator.
+    function: sys::CUfunction,
+    has_all_shared: AtomicBool,
+}
+
+// SAFETY: as for the module.
+unsafe impl Send for Kernel {}
+// SAFETY: as for the module.
+unsafe impl Sync for Kernel {}
+
+impl Kernel {
+    /// The device that it runs on.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.module.0.device
+    }
+
+    /// Starts a list of arguments, which ends in [`Call::launch`].
+    #[inline]
+    pub fn call(&self) -> Call<'_> {
+        Call::new(self)
+    }
+
+    /// How many blocks of this many threads and this much dynamic shared memory fit on one multiprocessor. A
+    /// simulator says 1.
+    pub fn blocks_per_multiprocessor(&self, threads: u32, shared_bytes: u32) -> Result<u32> {
+        let Backend::Gpu(gpu) = &*self.device().0 else { return Ok(1) };
+        gpu.attempt("compute the occupancy", || {
+            self.prepare(gpu, shared_bytes)?;
+            let (threads, bytes) = (threads.min(i32::MAX as u32) as i32, shared_bytes as usize);
+            // SAFETY: the function's module is loaded.
+            Ok(unsafe {
+                result::occupancy::max_active_block_per_multiprocessor(self.function, threads, bytes)
+            }? as u32)
+        })
+    }
+
+    #[inline]
+    fn prepare(&self, gpu: &Gpu, shared_bytes: u32) -> std::result::Result<(), DriverError> {
+        if shared_bytes > 0 && !self.has_all_shared.load(Ordering::Acquire) {
+            gpu.allow_all_shared(self.function)?;
+            self.has_all_shared.store(true, Ordering::Release);
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// As [`Call::launch`].
+    #[inline]
+    pub(crate) unsafe fn launch<'p>(
+        &self,
+        launch: &crate::Launch,
+        parameters: impl Iterator<Item = &'p [u8]>,
+    ) -> Result<()> {
+        match (&*self.device().0, &self.module.0.decoded) {
+            (Backend::Gpu(gpu), _) => {
+                let mut pointers: Vec<_> = parameters.map(|bytes| bytes.as_ptr().cast_mut().cast()).collect();
+                let launched = gpu.context().bind_to_thread().and_then(|()| {
+                    self.prepare(gpu, launch.shared_bytes)?;
+                    // SAFETY: the caller's promise.
+                    unsafe { gpu.launch(self.function, launch, &mut pointers) }
+                });
+                launched.map_err(|error| gpu.error(&format!("launch `{}` with {launch:?}", self.name), error))
+            }
+            (Backend::Simulator(simulated), decoded) => {
+                let (mut simulated, module) =
+                    (lock(simulated), decoded.as_ref().expect("a simulator decodes its modules"));
+                if let Some((pointer, 8)) = module.global(REPORT_POINTER) {
+                    let report = simulated.report.to_le_bytes();
+                    simulated.simulator.bytes(pointer, 8)?.copy_from_slice(&report);
+                }
+                simulated.launch(module, &self.name, launch, &parameters.collect::<Vec<_>>())
+            }
+        }
+    }
+}
