@@ -54,7 +54,7 @@ impl Drop for Mapped {
         // After a fault these fail, and the memory goes with the context.
         if self.context.bind_to_thread().is_ok() {
             // SAFETY: it came from `malloc_host`, and freeing waits for running kernels.
-            drop(unsafe { result::free_host(self.start.cast()) });
+            let _ = unsafe { result::free_host(self.start.cast()) };
         }
     }
 }

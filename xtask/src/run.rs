@@ -1,0 +1,81 @@
+//! `cargo xtask run-tests`: compiles `tests/run` into a folder, which the `run-tests` program then runs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use cuda_builder::NvvmArch::Compute90;
+use cuda_builder::internal::{Kind, assemble};
+use nvvm_setup::{Context, clear};
+
+use crate::bench::nvcc;
+use crate::bundle::copy_program;
+use crate::directives::{Case, SuiteOptions, trials};
+use crate::support::{Result, Tally, build_program, capture, files, root, scratch};
+
+fn staged() -> Result<PathBuf> {
+    scratch("run-tests")
+}
+
+fn compile_all(options: &SuiteOptions) -> Result<Tally> {
+    clear(&staged()?)?;
+    Tally::of_trials(trials("tests/run", &[Compute90], options, compile)?, options.filter.as_deref())
+}
+
+pub(crate) fn run(options: &SuiteOptions) -> Result<Tally> {
+    let runner = build_program("run-tests", false)?;
+    let failed = compile_all(options)?.failed;
+    let mut tally = Tally::of_command(Command::new(runner).arg(staged()?))?;
+    tally.failed += failed;
+    Ok(tally)
+}
+
+/// Fills a part of the GPU bundle.
+pub(crate) fn pack(dir: &Path) -> Result<()> {
+    let failed = compile_all(&SuiteOptions::default())?.failed;
+    for file in files(&staged()?, &["ptx", "rs", "twin", "stdout", "code"]) {
+        fs::copy(&file, dir.join(file.file_name().unwrap_or_default())).cannot("copy", &file)?;
+    }
+    copy_program(&build_program("run-tests", false)?, &dir.join("run-tests"))?;
+    if failed == 0 { Ok(()) } else { Err(format!("{failed} tests did not compile; the others are packed").into()) }
+}
+
+fn compile(case: &Case) -> Result<()> {
+    let mut case = case.clone();
+    if case.file.starts_with("tests/run/lang") {
+        case.kind = Kind::Program;
+    }
+    let is_program = matches!(case.kind, Kind::Program);
+    case.options.no_fma |= is_program;
+    let (mut command, session, ptx) = case.command()?;
+    capture(&mut command)?;
+    // The simulator accepts some PTX that a GPU's driver would not. Programs are large, and have no inline PTX.
+    if !is_program {
+        assemble(&session.toolkit, case.arch(), &ptx, &ptx.with_extension("cubin"))?;
+    }
+
+    let stem = case.file.strip_prefix("tests/run")?.with_extension("").to_string_lossy().replace('/', "-");
+    let to = staged()?.join(format!("{stem}.{}.{}.ptx", case.arch().sm_name(), case.pipeline()));
+    if is_program {
+        run_natively(&case, &ptx.with_extension("native"), &to)?;
+    }
+    let twin = root().join(&case.file).with_extension("cu");
+    if twin.exists() {
+        capture(&mut nvcc(case.arch(), &twin, &to.with_extension("twin"))?)?;
+    }
+    nvvm_setup::write(&to.with_extension("rs"), &case.source)?;
+    fs::copy(&ptx, &to).cannot("copy", &ptx)?;
+    Ok(())
+}
+
+/// Records what the program does on the host, with the checks that its pipeline has.
+fn run_natively(case: &Case, program: &Path, ptx: &Path) -> Result<()> {
+    let mut rustc = Command::new(nvvm_setup::toolchain()?.rustc());
+    rustc.env("RUSTC_BOOTSTRAP", "1").current_dir(root()).arg(&case.file).arg("-o").arg(program);
+    rustc.args(["--edition=2024", "--crate-name=native", "--cap-lints=allow"]);
+    capture(rustc.arg(format!("-Cdebug-assertions={}", !case.options.release)))?;
+    let output = Command::new(program).output().cannot("run", program)?;
+    let code = output.status.code().ok_or_else(|| format!("the native build ended with {}", output.status))?;
+    fs::write(ptx.with_extension("stdout"), output.stdout).cannot("write", ptx)?;
+    Ok(nvvm_setup::write(&ptx.with_extension("code"), &code.to_string())?)
+}
