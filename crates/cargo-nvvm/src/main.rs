@@ -2,7 +2,9 @@
 
 mod build;
 mod doctor;
+mod new;
 mod reduce;
+mod run;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -21,8 +23,12 @@ enum Command {
     Setup(ToolkitOptions),
     /// Show the toolchain, toolkit and GPU found, and what to do about what is missing
     Doctor(ToolkitOptions),
+    /// Make a working host crate and kernel crate
+    New(new::Options),
     /// Compile kernels
     Build(build::Options),
+    /// Run an ordinary Rust program's `main` in one device thread
+    Run(run::Options),
     /// Shrink NVVM IR that crashes libnvvm, and write it as a regression test
     Reduce(reduce::Options),
 }
@@ -45,6 +51,8 @@ fn main() -> ExitCode {
         Command::Setup(options) => setup(&options),
         Command::Doctor(options) => doctor::run(&options),
         Command::Build(options) => build::run(&options),
+        Command::New(options) => new::run(&options),
+        Command::Run(options) => run::run(&options),
         Command::Reduce(options) => reduce::run(&options),
     };
     result.unwrap_or_else(|error| {

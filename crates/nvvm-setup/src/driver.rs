@@ -29,7 +29,8 @@ pub fn patches(names: &[&str]) -> Vec<String> {
     names.iter().filter_map(patch).collect()
 }
 
-fn is_package(dir: &Path) -> bool {
+/// Whether the crate in `dir` came from `cargo package`.
+pub fn is_package(dir: &Path) -> bool {
     dir.join("Cargo.toml.orig").exists()
 }
 

@@ -59,6 +59,8 @@ struct Context<'a> {
     options: &'a Options,
     builder: CudaBuilder,
     session: Session,
+    /// The same without libnvvm, which the driver would load for nothing.
+    library_session: Session,
     pipeline: &'static str,
     /// The folder of libraries, which last as long as the sysroot does.
     libraries: PathBuf,
@@ -84,8 +86,11 @@ impl Context<'_> {
 
     /// The compiler, for a library that uses `std` as a program does.
     fn rustc_for_library(&self) -> Command {
-        let mut rustc = self.rustc();
-        rustc.arg("--crate-type=rlib").env("NVVM_LIBRARY_STD", "1");
+        let mut rustc = self.library_session.bare_command();
+        rustc
+            .args(["--cap-lints=allow", "--crate-type=rlib"])
+            .env("RUST_BACKTRACE", "0")
+            .env("RUSTC_ICE", "0");
         rustc
     }
 }
@@ -116,10 +121,12 @@ pub(crate) fn compile(options: &Options) -> Result<Vec<Test>> {
         let builder = CudaBuilder::new("").arch(ARCH).release(pipeline == "release").fma_contraction(false);
         let builder = builder.override_libm(false).timeout(std::time::Duration::from_secs(180));
         let session = Session::new(&builder)?;
+        let mut library_session = Session::new(&builder)?;
+        library_session.options.libnvvm = None;
         let sysroot = Stamp::default().value((session.sysroot(), pipeline));
         let libraries = scratch(&format!("conformance/{pipeline}-{}", sysroot.finish()))?;
         let compiler = sysroot.files(&nvvm_setup::driver()?).value(session.options.to_args());
-        let context = Context { options, builder, session, pipeline, libraries, compiler };
+        let context = Context { options, builder, session, library_session, pipeline, libraries, compiler };
         for suite in Suite::value_variants()
             .iter()
             .filter(|suite| options.suite.is_empty() || options.suite.contains(suite))

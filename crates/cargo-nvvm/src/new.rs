@@ -1,0 +1,109 @@
+//! `cargo nvvm new`: a host crate with a kernel crate inside it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use nvvm_setup::{Context, is_package, own_crate, toml_path};
+
+use crate::Result;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Every crate of ours that a new project's build reaches.
+const CRATES: &[&str] = &[
+    "cuda_builder",
+    "cuda_launch",
+    "cuda_std",
+    "cuda_std_macros",
+    "nvvm-options",
+    "nvvm-setup",
+    "nvvm-sys",
+    "ptx-sim",
+];
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// The folder to make, which also names the package
+    dir: PathBuf,
+    /// Take our crates from this git repository [default: from where this program was installed]
+    #[arg(long, value_name = "URL")]
+    git: Option<String>,
+}
+
+pub(crate) fn run(options: &Options) -> Result<ExitCode> {
+    let dir = std::path::absolute(&options.dir)?;
+    if dir.is_file() || fs::read_dir(&dir).is_ok_and(|mut files| files.next().is_some()) {
+        return Err(format!("{} is there already; name a new or empty folder", options.dir.display()).into());
+    }
+    let source = |name: &str| match (&options.git, own_crate(name).filter(|dir| !is_package(dir))) {
+        (Some(url), _) => format!("git = {}", toml_path(url.as_ref())),
+        (None, Some(dir)) => format!("path = {}", toml_path(&dir)),
+        (None, None) => format!("version = \"{VERSION}\""),
+    };
+    let name = package_name(&dir.file_name().unwrap_or_default().to_string_lossy());
+    let package =
+        |name: &str| format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n");
+    let host = format!(
+        "{}\n[dependencies]\ncuda_launch = {{ {} }}\n\n[build-dependencies]\ncuda_builder = {{ {} }}\n\n\
+         [workspace]\nmembers = [\"kernels\"]\n\n\
+         # Unoptimised, the simulator is some thirty times slower.\n[profile.dev.package.ptx-sim]\nopt-level = 1\n{}",
+        package(&name),
+        source("cuda_launch"),
+        source("cuda_builder"),
+        if options.git.is_none() { patches() } else { String::new() },
+    );
+    let kernels = format!(
+        "{}\n[dependencies]\n# The default features add the glam and half crates.\n\
+         cuda_std = {{ {}, default-features = false }}\n",
+        package("kernels"),
+        source("cuda_std")
+    );
+    for (file, text) in [
+        ("Cargo.toml", &*host),
+        (".gitignore", "/target\n"),
+        ("build.rs", include_str!("../template/build.rs.in")),
+        ("src/main.rs", include_str!("../template/main.rs.in")),
+        ("kernels/Cargo.toml", &kernels),
+        ("kernels/src/lib.rs", include_str!("../template/lib.rs.in")),
+    ] {
+        let file = dir.join(file);
+        fs::create_dir_all(file.parent().unwrap_or(&dir))
+            .and_then(|()| fs::write(&file, text))
+            .cannot("write", &file)?;
+    }
+    eprintln!(
+        "{:>12} `{name}` in {}; `cargo run` there builds and runs its kernel",
+        "Created",
+        options.dir.display()
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Packages that were unpacked side by side, and not by cargo, are in no registry that the project knows.
+fn patches() -> String {
+    let unpacked = |name: &&str| {
+        let dir = own_crate(name).filter(|dir| is_package(dir) && !dir.join(".cargo-ok").exists())?;
+        Some(format!("{name} = {{ path = {} }}\n", toml_path(&dir)))
+    };
+    let lines: String = CRATES.iter().filter_map(unpacked).collect();
+    if lines.is_empty() { lines } else { format!("\n[patch.crates-io]\n{lines}") }
+}
+
+/// A name that cargo accepts for a program, and that none of the project's other crates has.
+fn package_name(folder: &str) -> String {
+    let name: String = folder
+        .chars()
+        .map(|letter| if letter.is_ascii_alphanumeric() || letter == '_' { letter } else { '-' })
+        .collect();
+    let taken = ["kernels", "build", "deps", "examples", "incremental"]
+        .iter()
+        .chain(CRATES)
+        .any(|taken| *taken == name);
+    if taken || !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+        format!("gpu-{name}")
+    } else {
+        name
+    }
+}
