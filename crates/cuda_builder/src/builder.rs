@@ -89,6 +89,7 @@ pub struct CudaBuilder {
     pub(crate) libdevice: bool,
     pub(crate) timeout: Option<Duration>,
     pub(crate) target_dir: Option<PathBuf>,
+    pub(crate) launchers: Option<PathBuf>,
     pub(crate) report: bool,
     pub(crate) budget: Option<Budget>,
 }
@@ -134,6 +135,7 @@ impl CudaBuilder {
             libdevice: true,
             timeout: None,
             target_dir: None,
+            launchers: None,
             report: false,
             budget: None,
         }
@@ -205,6 +207,9 @@ impl CudaBuilder {
         timeout(limit: Duration) => timeout = Some(limit);
         /// The folder for intermediate files. The default is `cuda-builder` in the host's target folder.
         target_dir(path: impl AsRef<Path>) => target_dir = Some(path.as_ref().to_owned());
+        /// Writes a file for the host to `include!`, with a type `Kernels` that embeds the result and has a typed
+        /// method for each kernel, on `cuda_launch`. In a build script a relative path starts at `OUT_DIR`.
+        launchers(path: impl AsRef<Path>) => launchers = Some(path.as_ref().to_owned());
         /// The kind of file to make. The default is PTX.
         output(kind: Output) => output = kind;
         /// Measures each kernel's [`Resources`](crate::Resources), which a build script shows as warnings.

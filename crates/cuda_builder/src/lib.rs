@@ -15,6 +15,7 @@ mod checks;
 mod error;
 mod file;
 mod host;
+mod launchers;
 mod libnvvm;
 mod pipeline;
 mod resources;

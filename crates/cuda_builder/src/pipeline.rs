@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::session::{Kind, Session};
 use crate::{
     CudaBuilder, CudaBuilderError, EmitOption, NvvmArch, Output, Resources, assemble, cargo, checks, file,
-    host,
+    host, launchers,
 };
 
 /// What a build made.
@@ -41,6 +41,9 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
     archs.dedup();
     if archs.len() > 1 && builder.output != Output::Fatbin {
         return Err(CudaBuilderError::Options("only a fatbin can hold several architectures".into()));
+    }
+    if builder.launchers.is_some() && matches!(builder.output, Output::NvvmIr | Output::LtoIr) {
+        return Err(CudaBuilderError::Options("launchers need PTX, a cubin or a fatbin".into()));
     }
     let sessions = archs.iter().map(|arch| Session::new(&builder.clone().arch(*arch)));
     let mut sessions = sessions.collect::<Result<Vec<_>>>()?;
@@ -92,7 +95,22 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
     if let Some(copy) = &builder.final_module_path {
         deliver(&ptx.with_extension("ll"), copy)?;
     }
+    if let Some(file) = &builder.launchers {
+        write_launchers(&host::out_dir().unwrap_or_default().join(file), &result, ptx)?;
+    }
     Ok(Build { path, resources })
+}
+
+/// The launchers embed copies that lie beside them, so that the three files can be moved together.
+fn write_launchers(file: &Path, image: &Path, ptx: &Path) -> Result<()> {
+    let copy = |from: &Path| -> Result<String> {
+        let to = file.with_added_extension(from.extension().unwrap_or_default());
+        deliver(from, &to).map(|()| to.file_name().unwrap_or_default().display().to_string())
+    };
+    let (signatures, draft) = (ptx.with_extension("signatures"), ptx.with_extension("rs"));
+    let signatures = fs::read_to_string(&signatures).cannot("read", &signatures)?;
+    nvvm_setup::write(&draft, &launchers::generate(&signatures, &copy(image)?, &copy(ptx)?))?;
+    deliver(&draft, file)
 }
 
 impl Places {
@@ -133,6 +151,7 @@ fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places) -> Res
         .then(|| ptx.with_extension("ll"));
     session.options.keep_bitcode =
         (builder.emit == Some(EmitOption::Bitcode)).then(|| ptx.with_extension("bc"));
+    session.options.keep_signatures = builder.launchers.is_some().then(|| ptx.with_extension("signatures"));
     if places.input.is_file() {
         file::compile(session, &places.input, builder.kind, &builder.build_args, &ptx)?;
     } else {

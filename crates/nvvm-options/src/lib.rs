@@ -62,6 +62,8 @@ pub struct Options {
     pub keep_ir: Option<PathBuf>,
     /// Where to write the optimised LLVM module as bitcode.
     pub keep_bitcode: Option<PathBuf>,
+    /// Where to write the kernels' signatures, for launchers.
+    pub keep_signatures: Option<PathBuf>,
     /// Whether libnvvm optimises. By default it does unless `-Copt-level` is 0.
     pub libnvvm_opts: Option<bool>,
     /// By default `Full` at `-Copt-level=0`, else `Brief`.
@@ -89,6 +91,7 @@ impl Default for Options {
             libdevice: None,
             keep_ir: None,
             keep_bitcode: None,
+            keep_signatures: None,
             libnvvm_opts: None,
             panics: None,
             timeout: 600,
@@ -111,6 +114,7 @@ impl Options {
             ("libdevice", path(&self.libdevice)),
             ("keep-ir", path(&self.keep_ir)),
             ("keep-bitcode", path(&self.keep_bitcode)),
+            ("keep-signatures", path(&self.keep_signatures)),
             ("libnvvm-opts", self.libnvvm_opts.map(|on| on.to_string())),
             ("panics", self.panics.map(|mode| mode.to_string())),
             ("timeout", Some(self.timeout.to_string())),
@@ -130,7 +134,8 @@ impl Options {
     pub fn take_from(args: &mut Vec<String>) -> Result<Self, String> {
         let mut options = Self::default();
         for arg in args.extract_if(.., |arg| arg.starts_with(PREFIX)) {
-            let (name, value) = arg[PREFIX.len()..].split_once('=').ok_or(format!("`{arg}` needs a value"))?;
+            let (name, value) =
+                arg[PREFIX.len()..].split_once('=').ok_or(format!("`{arg}` needs a value"))?;
             options.set(name, value).map_err(|why| format!("`{arg}`: {why}"))?;
         }
         Ok(options)
@@ -145,6 +150,7 @@ impl Options {
             "libdevice" => self.libdevice = Some(value.into()),
             "keep-ir" => self.keep_ir = Some(value.into()),
             "keep-bitcode" => self.keep_bitcode = Some(value.into()),
+            "keep-signatures" => self.keep_signatures = Some(value.into()),
             "libnvvm-opts" => self.libnvvm_opts = Some(parse(value)?),
             "panics" => self.panics = Some(parse(value)?),
             "timeout" => self.timeout = parse(value)?,

@@ -64,7 +64,9 @@ fn select(tests: &Path, file: &Path) -> Option<UiTest> {
         return None;
     }
     let code: Vec<&str> = source.lines().filter_map(|line| line.split("//").next()).collect();
-    if NEEDS_A_HOST.is_match(&code.join("\n")) {
+    // A file without `main` is a module of another test.
+    let (code, is_auxiliary) = (code.join("\n"), file.iter().any(|part| part == "auxiliary"));
+    if is_auxiliary || !code.contains("main") || NEEDS_A_HOST.is_match(&code) {
         return None;
     }
     let edition = directives.iter().find_map(|line| line.strip_prefix("edition:")?.trim().split("..").next());

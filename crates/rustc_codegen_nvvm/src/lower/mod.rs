@@ -13,6 +13,7 @@ mod debuginfo;
 mod functions;
 mod intrinsics;
 mod kernel;
+mod signatures;
 mod statics;
 mod types;
 
@@ -81,6 +82,11 @@ pub(crate) fn lower<'tcx>(tcx: TyCtxt<'tcx>, config: &Config, options: &Options)
                 }
             }
         }
+    }
+    if let Some(path) = &options.keep_signatures
+        && let Err(error) = std::fs::write(path, signatures::describe(&cx))
+    {
+        tcx.dcx().err(format!("cannot write {}: {error}", path.display()));
     }
     let debug_tables = cx.debug.map(debuginfo::Debug::finish).unwrap_or_default();
     Program {
