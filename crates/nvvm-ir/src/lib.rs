@@ -45,6 +45,10 @@ pub const ANNOTATIONS: &[&str] = &[
 /// A string attribute of a kernel: the by-value parameters, from 0, that are used in place and never written.
 pub const GRID_CONSTANT: &str = "grid_constant";
 
+/// A string attribute of a kernel: its slice parameters, each as `POINTER:BYTES`, the index of the pointer, which
+/// the length follows, and the size of an element that may be read at any time, or 0 if reading is not known to be safe.
+pub const SLICES: &str = "slices";
+
 /// How much debug info is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DebugLevel {

@@ -42,14 +42,18 @@ pub(crate) fn compile_crate(
 
     let program = sess.time("nvvm_lower", || lower::lower(tcx, &config, options));
     dcx.abort_if_errors();
-    if let Err(why) = sess.time("nvvm_verify", || program.module.verify()) {
-        dcx.bug(format!("the backend made invalid LLVM IR: {why}"));
-    }
+    let verify = |stage: &str| {
+        if let Err(why) = sess.time("nvvm_verify", || program.module.verify()) {
+            dcx.bug(format!("{stage} made invalid LLVM IR: {why}"));
+        }
+    };
+    verify("lowering");
     sess.time("nvvm_optimize", || nvvm_ir::optimize(&program.module, &config));
     if let Some(path) = &options.keep_bitcode {
         write(path, program.module.bitcode()).unwrap_or_else(|error| dcx.fatal(error));
     }
     sess.time("nvvm_legalize", || nvvm_ir::legalize(&program.module, &config));
+    verify("optimising or legalising");
     for problem in sess.time("nvvm_validate", || nvvm_ir::validate(&program.module, &config)) {
         program.error_in(&problem.symbol, problem.message).emit();
     }

@@ -31,6 +31,10 @@ impl Loop {
         self.members.contains(&block)
     }
 
+    pub(crate) fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.blocks.iter().flat_map(|block| block.instructions())
+    }
+
     /// The edges that leave the loop.
     pub(crate) fn exits(&self) -> impl Iterator<Item = (Block, Block)> {
         let edges = self.blocks.iter().flat_map(|&from| from.successors().map(move |to| (from, to)));
@@ -67,6 +71,10 @@ impl Flow {
     /// The innermost loop around a block.
     pub(crate) fn loop_of(&self, block: Block) -> Option<&Loop> {
         self.innermost.get(&block).map(|&index| &self.loops[index])
+    }
+
+    pub(crate) fn is_innermost(&self, target: &Loop) -> bool {
+        target.blocks.iter().all(|&block| self.loop_of(block).is_some_and(|inner| inner.header == target.header))
     }
 
     /// Cooper, Harvey and Kennedy's iteration.

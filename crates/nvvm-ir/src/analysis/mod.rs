@@ -2,6 +2,10 @@
 
 mod flow;
 mod origin;
+mod slices;
+mod trips;
 
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use origin::{Origin, origin};
+pub(crate) use slices::slices;
+pub(crate) use trips::constant_trips;

@@ -4,26 +4,58 @@
 //! target-neutral cost model, because NVPTX's turns off the jump threading that iterators need; `convergent`
 //! keeps that away from barriers. Scheduling, partial unrolling and vector accesses are left to libnvvm.
 
+mod checks;
 mod unroll;
 
-use crate::Config;
-use crate::llvm::{Module, Passes};
+use crate::llvm::{Module, Passes, Value};
+use crate::{Config, space};
 
 /// Calls are far dearer on a GPU than on a CPU, for which LLVM's default of 225 is meant.
 const INLINE_THRESHOLD: i32 = 2500;
+/// How many levels of a nest of loops can be unrolled.
+const UNROLL_ROUNDS: usize = 4;
+
+const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
 /// Runs the release or the debug pipeline.
 pub fn optimize(module: &Module, config: &Config) {
-    if config.optimize {
-        module.run("function(sroa,simplifycfg),always-inline,globaldce");
-        unroll::apply_hints(module);
-        module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold: INLINE_THRESHOLD });
-        module.run(
-            "function(lower-constant-intrinsics,sroa,instcombine<no-verify-fixpoint>,simplifycfg),globaldce,constmerge",
-        );
-    } else {
+    if !config.optimize {
         // Values that no debugger asks for stay out of memory, which makes debug PTX several times smaller.
-        module.run("function(sroa<preserve-cfg>),always-inline,function(sroa<preserve-cfg>,instsimplify,unreachableblockelim),globaldce");
+        let promote = "function(sroa<preserve-cfg>,instsimplify,unreachableblockelim)";
+        module.run(&*format!("{promote},always-inline,{promote},globaldce"));
         unroll::apply_hints(module);
+        return;
+    }
+    module.run("function(sroa,simplifycfg),always-inline,globaldce");
+    unroll::apply_hints(module);
+    align_for_vectors(module);
+    module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold: INLINE_THRESHOLD });
+    module.run(&*format!("function(lower-constant-intrinsics,sroa,{COMBINE},simplifycfg),globaldce"));
+    for function in module.definitions().into_iter().filter(|it| !it.has_flag("cold") && !it.has_flag("noreturn")) {
+        tune(module, function);
+    }
+    module.run("globaldce,constmerge");
+}
+
+fn tune(module: &Module, function: Value) {
+    for _ in 0..UNROLL_ROUNDS {
+        if !unroll::request_worthwhile(module, function) {
+            break;
+        }
+        function.run(&format!("loop(loop-unroll-full),sroa,early-cse<memssa>,{COMBINE},simplifycfg,loop-mssa(licm)"));
+        function.run("simplifycfg");
+    }
+    if std::env::var("NVVM_X").is_ok_and(|x| x.contains("nochecks")) { return; }
+    if checks::rewrite(module, function) {
+        function.run(&format!("simplifycfg,early-cse,{COMBINE},loop-mssa(licm),adce,simplifycfg"));
+    }
+}
+
+/// We choose where shared arrays lie, and at this alignment neighbouring elements can share one load.
+fn align_for_vectors(module: &Module) {
+    for global in module.globals().into_iter().filter(|it| it.ty().address_space() == space::SHARED) {
+        if module.size_of(global.value_type()).is_multiple_of(16) {
+            global.set_align(global.align().max(16));
+        }
     }
 }

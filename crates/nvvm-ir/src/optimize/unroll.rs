@@ -1,8 +1,19 @@
-//! Loop unrolling that the user asked for.
+//! Unrolling: where the user asks for it, and where it removes checks or frees an array from the stack.
 
-use crate::analysis::{Flow, Loop};
+use rustc_hash::FxHashSet;
+
+use super::checks::Check;
+use crate::analysis::{Flow, Loop, constant_trips};
 use crate::intrinsics::UNROLL;
-use crate::llvm::{Metadata, Module, Value};
+use crate::llvm::{Metadata, Module, Opcode, Value};
+
+/// The most trips that are unrolled without being asked for.
+const MOST_TRIPS: u32 = 128;
+/// The most instructions that a loop may become for the sake of its checks, and of an array.
+const CHECKED_BUDGET: usize = 1200;
+const ARRAY_BUDGET: usize = 12_000;
+/// A larger array would take more than half of a thread's registers.
+const LARGEST_ARRAY: u64 = 512;
 
 /// Turns each [`UNROLL`] call into a hint on the loop around it.
 pub(super) fn apply_hints(module: &Module) {
@@ -26,4 +37,73 @@ pub(super) fn request(target: &Loop, count: u32) {
     for latch in &target.latches {
         latch.terminator().set_metadata("llvm.loop", Some(id));
     }
+}
+
+/// Asks for the constant loops that are worth it to be unrolled fully, and says whether there are any.
+pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
+    let flow = Flow::of(function);
+    let mut any = false;
+    for target in flow.loops.iter().filter(|it| !has_hint(it)) {
+        let budget = if target.instructions().any(|it| indexes_small_array(module, it)) {
+            ARRAY_BUDGET
+        } else if flow.is_innermost(target) && target.blocks.iter().any(|&block| Check::at(block).is_some()) {
+            CHECKED_BUDGET
+        } else {
+            continue;
+        };
+        // Inner loops go first, so that the size of this one is known.
+        let is_inner = |inner: &&Loop| inner.header != target.header && target.contains(inner.header);
+        if flow.loops.iter().filter(is_inner).any(|inner| constant_trips(&flow, inner, MOST_TRIPS).is_some()) {
+            continue;
+        }
+        let affordable = (budget / target.instructions().count()).min(MOST_TRIPS as usize) as u32;
+        let counts = || flow.is_innermost(target) || target.instructions().any(|it| indexes_by(it, target));
+        if constant_trips(&flow, target, affordable).is_some() && counts() {
+            request(target, 0);
+            any = true;
+        }
+    }
+    any
+}
+
+fn has_hint(target: &Loop) -> bool {
+    let properties = target.latches[0].terminator().metadata("llvm.loop").map(Metadata::items).unwrap_or_default();
+    let mut names = properties.into_iter().skip(1).filter_map(|property| (*property?.items().first()?)?.as_string());
+    names.any(|name| name.starts_with("llvm.loop.unroll."))
+}
+
+/// The instructions that an address is computed from, if it needs only arithmetic, constants and stack slots.
+fn ingredients(value: Value) -> Option<FxHashSet<Value>> {
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![value]);
+    while let Some(value) = pending.pop() {
+        let opcode = match value.opcode() {
+            _ if value.is_constant() || !seen.insert(value) => continue,
+            opcode => opcode.filter(|_| seen.len() < 64)?,
+        };
+        if opcode.is_binary() || opcode.is_cast() || matches!(opcode, Opcode::Gep | Opcode::Phi | Opcode::Select | Opcode::ICmp) {
+            pending.extend(value.operands());
+        } else if opcode != Opcode::Alloca {
+            return None;
+        }
+    }
+    Some(seen)
+}
+
+/// What the address of a load or store is computed from, if that is only counters and a stack slot.
+fn counted_access(instruction: Value) -> Option<FxHashSet<Value>> {
+    let address = match instruction.opcode()? {
+        Opcode::Load => instruction.operand(0),
+        Opcode::Store => instruction.operand(1),
+        _ => return None,
+    };
+    ingredients(address).filter(|parts| parts.iter().any(|it| it.is(Opcode::Phi)) && parts.iter().any(|it| it.is(Opcode::Alloca)))
+}
+
+fn indexes_small_array(module: &Module, instruction: Value) -> bool {
+    let is_small = |slot: &Value| !slot.is(Opcode::Alloca) || module.size_of(slot.allocated_type()) <= LARGEST_ARRAY;
+    counted_access(instruction).is_some_and(|parts| parts.iter().all(is_small))
+}
+
+fn indexes_by(instruction: Value, target: &Loop) -> bool {
+    counted_access(instruction).is_some_and(|parts| parts.iter().any(|it| it.is(Opcode::Phi) && it.block() == target.header))
 }

@@ -3,7 +3,7 @@
 //! A scalar or thin pointer is one parameter, a slice is two, a zero-sized value is none, and anything else is
 //! one byte array with Rust's size and alignment.
 
-use nvvm_ir::GRID_CONSTANT;
+use nvvm_ir::{GRID_CONSTANT, SLICES};
 use nvvm_ir::llvm::{Attr, Slot, Type, Value};
 use nvvm_options::PROGRAM_ENTRY;
 use rustc_abi::BackendRepr;
@@ -13,7 +13,7 @@ use rustc_codegen_ssa::mir::place::PlaceRef;
 use rustc_codegen_ssa::traits::*;
 use rustc_hir::LangItem;
 use rustc_hir::def_id::DefId;
-use rustc_middle::ty::layout::{FnAbiOf, HasTypingEnv, TyAndLayout};
+use rustc_middle::ty::layout::{FnAbiOf, HasTypingEnv, LayoutOf, TyAndLayout};
 use rustc_middle::ty::{self, Instance, List, Ty};
 use rustc_target::callconv::{ArgAbi, PassMode};
 
@@ -60,6 +60,13 @@ fn is_slice<'tcx>(cx: &Cx<'tcx>, layout: TyAndLayout<'tcx>) -> bool {
     })
 }
 
+/// The size of a slice's elements, unless it is 0, and whether they are frozen and behind a reference.
+fn element_size<'tcx>(cx: &Cx<'tcx>, layout: TyAndLayout<'tcx>) -> Option<(u64, bool)> {
+    let pointer = layout.peel_transparent_wrappers(cx).ty;
+    let ty::Slice(element) = *pointer.builtin_deref(true)?.kind() else { return None };
+    Some((cx.layout_of(element).size.bytes(), pointer.is_ref() && cx.type_is_freeze(element))).filter(|it| it.0 > 0)
+}
+
 fn begin<'a, 'tcx>(cx: &'a Cx<'tcx>, name: &str, params: &[Type], source: DefId) -> (Value, Bx<'a, 'tcx>) {
     let entry = cx.add_function(name, Type::function(Type::void(), params));
     entry.make_kernel();
@@ -97,6 +104,7 @@ pub(super) fn define(cx: &Cx<'_>, id: DefId) {
     let types: Vec<_> = passing.iter().flat_map(|passing| passing.types()).collect();
     let (entry, mut bx) = begin(cx, symbol_name(tcx, id), &types, id);
     let (mut args, mut next, mut positions) = (Vec::new(), 0, Vec::new());
+    let mut slices = Vec::new();
     for (arg, &passing) in abi.args.iter().zip(&passing) {
         match passing {
             Passing::Nothing if arg.is_ignore() => {}
@@ -116,9 +124,15 @@ pub(super) fn define(cx: &Cx<'_>, id: DefId) {
             // `noalias` on a kernel's parameter is what makes libnvvm use `ld.global.nc`.
             cx.describe(entry, arg, &mut (next..).map(Slot::Param));
         }
+        if let Some((size, is_readable)) = element_size(cx, arg.layout).filter(|_| passing == Passing::Slice) {
+            // The kernel ABI asks that of raw slices too.
+            entry.add_attr(Slot::Param(next + 1), Attr::range(64, 0, (i64::MAX as u64 / size + 1).into()));
+            slices.push(format!("{next}:{}", if is_readable { size } else { 0 }));
+        }
         positions.push(next);
         next += passing.types().len();
     }
+    entry.add_attr(Slot::Function, Attr::string(SLICES, &slices.join(",")));
     let body = cx.function(instance);
     body.remove_attr(Slot::Function, "noinline");
     bx.ll.call(body.add_flags(&["alwaysinline"]), &args);

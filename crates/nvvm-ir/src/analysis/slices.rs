@@ -1,0 +1,21 @@
+//! The slices that a kernel is given.
+
+use crate::SLICES;
+use crate::llvm::Value;
+
+/// A slice parameter. Its length is at most `isize::MAX`.
+pub(crate) struct Slice {
+    pub(crate) start: Value,
+    pub(crate) length: Value,
+    /// The size of an element, if every element may be read at any time, and otherwise 0.
+    pub(crate) readable_size: u64,
+}
+
+pub(crate) fn slices(function: Value) -> Vec<Slice> {
+    let parse = |item: &str| {
+        let (index, size) = item.split_once(':')?;
+        let index: usize = index.parse().ok()?;
+        Some(Slice { start: function.param(index), length: function.param(index + 1), readable_size: size.parse().ok()? })
+    };
+    function.string_attr(SLICES).unwrap_or_default().split(',').filter_map(parse).collect()
+}

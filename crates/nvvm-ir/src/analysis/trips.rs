@@ -1,0 +1,68 @@
+//! How often a loop runs, found by running its counters.
+
+use rustc_hash::FxHashMap;
+
+use super::{Flow, Loop};
+use crate::llvm::{Builder, Opcode, Value};
+
+/// The number of times that a loop's header runs, if constants alone end the loop within `limit` of them.
+pub(crate) fn constant_trips(flow: &Flow, target: &Loop, limit: u32) -> Option<u32> {
+    let &[latch] = &target.latches[..] else { return None };
+    let tests: Vec<_> = target.exits().filter(|&(from, _)| flow.dominates(from, latch)).collect();
+    // The builder only folds here: every operand is a constant.
+    let mut counters = Counters { folder: Builder::before(latch.terminator()), known: FxHashMap::default() };
+    let edge = |phi: Value, inside: bool| {
+        let mut values = phi.incoming().into_iter().filter(|edge| target.contains(edge.1) == inside);
+        values.next().filter(|_| values.next().is_none()).map(|edge| edge.0)
+    };
+    for trip in 1..=limit {
+        let phis = target.header.phis().map(|phi| (phi, edge(phi, trip > 1).and_then(|value| counters.value(value, 0))));
+        counters.known = phis.collect();
+        let mut is_decided = false;
+        for &(from, to) in &tests {
+            let Some(taken) = from.terminator().condition().and_then(|it| counters.value(it, 0)) else { continue };
+            if from.successors().nth(usize::from(taken != Value::bool(true))) == Some(to) {
+                return Some(trip);
+            }
+            is_decided = true;
+        }
+        if !is_decided {
+            break;
+        }
+    }
+    None
+}
+
+struct Counters {
+    folder: Builder,
+    known: FxHashMap<Value, Option<Value>>,
+}
+
+impl Counters {
+    fn value(&mut self, value: Value, depth: u32) -> Option<Value> {
+        if !value.is_instruction() {
+            return value.as_uint().map(|_| value);
+        }
+        if let Some(&known) = self.known.get(&value) {
+            return known;
+        }
+        let result = self.compute(value, depth).filter(|result| result.as_uint().is_some());
+        self.known.insert(value, result);
+        result
+    }
+
+    fn compute(&mut self, value: Value, depth: u32) -> Option<Value> {
+        let opcode = value.opcode().filter(|_| depth < 16 && value.ty().is_int())?;
+        let is_resize = matches!(opcode, Opcode::ZExt | Opcode::SExt | Opcode::Trunc);
+        if !(opcode.is_binary() || is_resize || matches!(opcode, Opcode::ICmp | Opcode::Select)) {
+            return None;
+        }
+        let operands: Vec<_> = value.operands().map(|it| self.value(it, depth + 1)).collect::<Option<_>>()?;
+        Some(match opcode {
+            Opcode::ICmp => self.folder.icmp(value.int_cmp(), operands[0], operands[1]),
+            Opcode::Select => self.folder.select(operands[0], operands[1], operands[2]),
+            _ if is_resize => self.folder.cast(opcode, operands[0], value.ty()),
+            _ => self.folder.binary(opcode, operands[0], operands[1]),
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! Copying code within a function.
+
+use rustc_hash::FxHashMap;
+
+use super::{Check, panic_path};
+use crate::llvm::{Block, Builder, Opcode, Value};
+
+/// What each original value has become.
+#[derive(Clone, Default)]
+pub(super) struct Copies(pub(super) FxHashMap<Value, Value>);
+
+impl Copies {
+    /// The copy of a value, or the value itself if it comes from outside the copied code.
+    pub(super) fn get(&self, original: Value) -> Value {
+        self.0.get(&original).copied().unwrap_or(original)
+    }
+
+    /// Adds a copy of an instruction that uses the copies of its operands.
+    pub(super) fn instruction(&mut self, b: &Builder, original: Value) -> Value {
+        let copy = b.insert(original.duplicate());
+        for (index, operand) in (0..).zip(original.operands()) {
+            copy.set_operand(index, self.get(operand));
+        }
+        self.0.insert(original, copy);
+        copy
+    }
+
+    /// Adds a copy of `block`, as it runs when entered from `from`, without its terminator.
+    pub(super) fn straight(&mut self, b: &Builder, from: Block, block: Block) {
+        let chosen: Vec<_> = block.phis().map(|phi| (phi, self.get(incoming_from(phi, from)))).collect();
+        self.0.extend(chosen);
+        for instruction in block.instructions().filter(|it| !it.is(Opcode::Phi) && it.next().is_some()) {
+            self.instruction(b, instruction);
+        }
+    }
+
+    /// A new block that panics as `check` does.
+    pub(super) fn failure(&mut self, check: &Check) -> Block {
+        let block = check.block.function().append_block();
+        let (b, mut from) = (Builder::at_end(block), check.block);
+        for next in panic_path(check.failure).expect("that is what makes it a check") {
+            self.straight(&b, from, next);
+            from = next;
+        }
+        b.unreachable();
+        block
+    }
+}
+
+/// The value that a phi has when its block is entered from `from`.
+pub(super) fn incoming_from(phi: Value, from: Block) -> Value {
+    phi.incoming().into_iter().find(|edge| edge.1 == from).expect("a phi covers every edge").0
+}
+
+/// Tells the phis of `block` that one edge from `old` now comes from `new`.
+pub(super) fn rename_edge(block: Block, old: Block, new: Block) {
+    for phi in block.phis().collect::<Vec<_>>() {
+        let mut edges = phi.incoming();
+        edges.iter_mut().find(|edge| edge.1 == old).expect("a phi covers every edge").1 = new;
+        phi.replace_with(Builder::before(phi).phi(phi.ty(), &edges));
+    }
+}

@@ -1,0 +1,91 @@
+//! Checks whose index comes from memory, in a counted loop that only reads.
+//!
+//! The loop runs to its end whatever they say, reading element 0 in place of any that is out of bounds. If one
+//! failed, the results are dropped and the original loop runs from its start. This needs every load to be from a
+//! slice parameter of the kernel, at an index that is compared with that slice's length: those are safe to read
+//! whichever checks have failed before.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::copy::Copies;
+use super::{Check, can_speculate, comparison};
+use crate::analysis::{Loop, slices};
+use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Value};
+
+pub(super) struct Deferral {
+    /// The addresses of elements whose index may be out of bounds, with the length of their slice.
+    clamped: FxHashMap<Value, Value>,
+    lengths: Vec<Value>,
+}
+
+impl Deferral {
+    /// `removed` has the blocks whose checks are known to pass.
+    pub(super) fn plan(module: &Module, target: &Loop, checks: &[Check], removed: &FxHashSet<Block>) -> Option<Self> {
+        let is_straight = |block: &Block| block.successors().filter(|&next| target.contains(next)).count() == 1;
+        if checks.len() == removed.len() || !target.blocks.iter().all(is_straight) {
+            return None;
+        }
+        let slices = slices(target.header.function());
+        let proved = checks.iter().filter(|check| removed.contains(&check.block));
+        let proved: Vec<_> = proved.flat_map(Check::terms).filter_map(comparison).collect();
+        let mut plan = Self { clamped: FxHashMap::default(), lengths: Vec::new() };
+        for instruction in target.instructions().filter(|it| it.next().is_some() && !it.is(Opcode::Phi)) {
+            if can_speculate(instruction) || is_hint(instruction) {
+                continue;
+            }
+            if !instruction.is(Opcode::Load) || instruction.is_volatile() || instruction.is_atomic() {
+                return None;
+            }
+            let (element, offset) = field_of(module, instruction.operand(0))?;
+            let (index, size) = (element.operand(1), module.size_of(element.gep_type()));
+            let slice = slices.iter().find(|slice| slice.start == element.operand(0) && slice.readable_size == size)?;
+            if offset + module.size_of(instruction.ty()) > size || index.ty() != slice.length.ty() || !target.contains(element.block()) {
+                return None;
+            }
+            if !proved.contains(&(index, IntCmp::Ult, slice.length)) {
+                // Element 0 must be as aligned as the load expects.
+                Some(()).filter(|()| size.is_multiple_of(instruction.align().into()))?;
+                plan.clamped.insert(element, slice.length);
+                plan.lengths.push(slice.length);
+            }
+        }
+        // A clamped address must serve only loads, and not the results or other checks.
+        let only_loaded = |address: Value| {
+            address.users().all(|user| user.is(Opcode::Load) || (user.is(Opcode::Gep) && user.users().all(|it| it.is(Opcode::Load))))
+        };
+        plan.clamped.keys().all(|&address| only_loaded(address)).then_some(plan)
+    }
+
+    /// What must hold before the loop: each of these slices has an element 0.
+    pub(super) fn assumptions(&self, b: &Builder) -> Vec<Value> {
+        self.lengths.iter().map(|&length| b.icmp(IntCmp::Ne, length, length.ty().zero())).collect()
+    }
+
+    /// Copies an instruction so that it is harmless after a failed check.
+    pub(super) fn copy(&self, b: &Builder, copies: &mut Copies, instruction: Value) {
+        if is_hint(instruction) {
+            return;
+        }
+        let clamped = self.clamped.get(&instruction).map(|&length| {
+            let index = b.freeze(copies.get(instruction.operand(1)));
+            b.select(b.icmp(IntCmp::Ult, index, length), index, index.ty().zero())
+        });
+        let copy = copies.instruction(b, instruction);
+        copy.drop_promises();
+        clamped.into_iter().for_each(|index| copy.set_operand(1, index));
+    }
+}
+
+fn is_hint(instruction: Value) -> bool {
+    instruction.called_function().is_some_and(|callee| callee.name() == "llvm.assume")
+}
+
+/// An address as the instruction that indexes an array, and a constant offset into the element.
+fn field_of(module: &Module, address: Value) -> Option<(Value, u64)> {
+    let simple = |value: Value| Some(value).filter(|it| it.is_instruction() && it.is(Opcode::Gep) && it.operand_count() == 2);
+    let address = simple(address)?;
+    match address.operand(1).as_uint() {
+        Some(count) => Some((simple(address.operand(0))?, u64::from(u32::try_from(count).ok()?) * module.size_of(address.gep_type()))),
+        None => Some((address, 0)),
+    }
+}

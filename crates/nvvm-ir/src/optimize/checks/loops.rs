@@ -1,0 +1,160 @@
+//! Tests ahead of an innermost loop that its checks will pass on every trip, and then runs a copy without them.
+//!
+//! If the test fails, which it may also do needlessly, the original loop runs.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::affine::Analysis;
+use super::copy::{Copies, incoming_from, rename_edge};
+use super::deferral::Deferral;
+use super::{Check, all, is_convergent};
+use crate::analysis::{Flow, Loop};
+use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
+use crate::optimize::unroll;
+
+/// A loop with more instructions than this is not copied.
+const LARGEST_LOOP: usize = 1500;
+
+/// The function must be in LLVM's simplified and loop-closed form. The original loops are added to `slow`.
+pub(super) fn guard_all(module: &Module, function: Value, slow: &mut FxHashSet<Block>) {
+    // Guarding a loop leaves the blocks of the other innermost loops, and their dominance, as they were.
+    let flow = Flow::of(function);
+    for target in flow.loops.iter().filter(|it| flow.is_innermost(it)) {
+        if guard(module, &flow, target).is_some() {
+            unroll::request(target, 1);
+            slow.extend(&target.blocks);
+        }
+    }
+}
+
+fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<()> {
+    let &[latch] = &target.latches[..] else { return None };
+    let outside: Vec<_> = target.header.predecessors().filter(|&from| !target.contains(from)).collect();
+    let &[preheader] = &outside[..] else { return None };
+    let on_every_trip = || target.blocks.iter().copied().filter(|&block| flow.dominates(block, latch));
+    let checks: Vec<_> = on_every_trip().filter_map(Check::at).collect();
+    let can_copy = target.instructions().count() <= LARGEST_LOOP && !target.instructions().any(is_convergent);
+    if checks.is_empty() || !can_copy || preheader.successors().count() != 1 {
+        return None;
+    }
+
+    let b = Builder::before(preheader.terminator());
+    let mut analysis = Analysis::new(module, target, preheader, &b);
+    let counted = on_every_trip().rev().filter(|&block| Check::at(block).is_none()).find(|&block| {
+        let stays: Vec<_> = block.successors().map(|next| target.contains(next)).collect();
+        let test = block.terminator().condition().filter(|_| stays[0] != stays[1]);
+        test.is_some_and(|test| analysis.attempt(|it| it.count_trips((test, stays[0]))).is_some())
+    });
+    let last_trip = analysis.last_trip;
+    let mut removed = FxHashSet::default();
+    for check in &checks {
+        // Code behind the loop's test does not run on the last trip.
+        let is_behind = counted.is_some_and(|test| flow.dominates(test, check.block));
+        let proved = analysis.attempt(|it| {
+            if is_behind {
+                it.last_trip = Some(b.math("llvm.usub.sat", &[last_trip?, Value::u64(1)]));
+            }
+            check.terms().into_iter().try_for_each(|term| it.require(term))
+        });
+        removed.extend(proved.map(|()| check.block));
+    }
+    let ends_at_latch = counted == Some(latch)
+        && target.exits().all(|(from, _)| from == latch || checks.iter().any(|check| check.block == from));
+    let deferral = (ends_at_latch && !analysis.trusts_flags).then(|| Deferral::plan(module, target, &checks, &removed)).flatten();
+    if removed.is_empty() && deferral.is_none() {
+        return None;
+    }
+
+    let needs = deferral.iter().flat_map(|deferral| deferral.assumptions(&b));
+    let test = b.freeze(all(&b, analysis.assumptions.iter().copied().chain(needs).collect::<Vec<_>>()));
+    let trips = last_trip.filter(|_| counted == Some(latch)).map(|last| b.add(b.resize(last, Type::int(32), false), Value::u32(1)));
+    let (fast_entry, slow_entry) = (preheader.append_next(), preheader.function().append_block());
+    FastLoop { target, preheader, slow_entry, removed, trips, deferral }.build(fast_entry);
+    let old_branch = preheader.terminator();
+    b.cond_br(test, fast_entry, slow_entry);
+    old_branch.erase();
+    Builder::at_end(slow_entry).br(target.header);
+    rename_edge(target.header, preheader, slow_entry);
+    Some(())
+}
+
+struct FastLoop<'a> {
+    target: &'a Loop,
+    preheader: Block,
+    slow_entry: Block,
+    /// The blocks whose checks are known to pass.
+    removed: FxHashSet<Block>,
+    /// How often the loop runs, if its latch decides that. A 32-bit countdown then replaces the latch's test.
+    trips: Option<Value>,
+    deferral: Option<Deferral>,
+}
+
+impl FastLoop<'_> {
+    fn build(&self, entry: Block) {
+        let (target, latch) = (self.target, self.target.latches[0]);
+        let mut last = entry;
+        let mut next_block = |&original: &Block| {
+            last = last.append_next();
+            (original, last)
+        };
+        let blocks: FxHashMap<_, _> = target.blocks.iter().map(&mut next_block).collect();
+        let (b, mut copies) = (Builder::at_end(entry), Copies::default());
+        b.br(blocks[&target.header]);
+        b.move_to_end(blocks[&target.header]);
+        let countdown = self.trips.map(|trips| b.phi(Type::int(32), &[(trips, entry)]));
+        let passed_before = self.deferral.as_ref().map(|_| b.phi(Type::bool(), &[(Value::bool(true), entry)]));
+        let mut passed = passed_before;
+
+        for &block in &target.blocks {
+            b.move_to_end(blocks[&block]);
+            for instruction in block.instructions().filter(|it| it.next().is_some()) {
+                match &self.deferral {
+                    _ if instruction.is(Opcode::Phi) => _ = copies.0.insert(instruction, b.phi(instruction.ty(), &[])),
+                    Some(deferral) => deferral.copy(&b, &mut copies, instruction),
+                    None => _ = copies.instruction(&b, instruction),
+                }
+            }
+            b.set_location(block.terminator().location());
+            let is_removed = self.removed.contains(&block);
+            if let Some(check) = Check::at(block).filter(|_| is_removed || self.deferral.is_some()) {
+                if !is_removed {
+                    let passes = b.icmp(IntCmp::Eq, copies.get(check.condition), Value::bool(check.expected));
+                    passed = passed.map(|so_far| b.and(so_far, b.freeze(passes)));
+                }
+                b.br(blocks[&check.next]);
+                continue;
+            }
+            let left = countdown.filter(|_| block == latch).map(|countdown| {
+                let left = b.sub(countdown, Value::u32(1));
+                countdown.add_incoming(left, blocks[&latch]);
+                let stays_if_true = block.successors().next() == Some(target.header);
+                b.icmp(if stays_if_true { IntCmp::Ne } else { IntCmp::Eq }, left, Value::u32(0))
+            });
+            let branch = copies.instruction(&b, block.terminator());
+            left.into_iter().for_each(|test| branch.set_operand(0, test));
+            for (index, next) in block.successors().enumerate() {
+                branch.set_successor(index, blocks.get(&next).copied().unwrap_or_else(|| self.exit(&copies, block, next, passed)));
+            }
+        }
+
+        for phi in target.blocks.iter().flat_map(|block| block.phis()) {
+            for (value, from) in phi.incoming() {
+                copies.get(phi).add_incoming(copies.get(value), if from == self.preheader { entry } else { blocks[&from] });
+            }
+        }
+        passed_before.zip(passed).into_iter().for_each(|(phi, passed)| phi.add_incoming(passed, blocks[&latch]));
+    }
+
+    /// The block through which the copy leaves where the original goes `from` a block `to` one outside.
+    fn exit(&self, copies: &Copies, from: Block, to: Block, passed: Option<Value>) -> Block {
+        let block = from.function().append_block();
+        match passed {
+            Some(passed) => Builder::at_end(block).cond_br(passed, to, self.slow_entry),
+            None => Builder::at_end(block).br(to),
+        };
+        for phi in to.phis() {
+            phi.add_incoming(copies.get(incoming_from(phi, from)), block);
+        }
+        block
+    }
+}
