@@ -74,7 +74,10 @@ impl Flow {
     }
 
     pub(crate) fn is_innermost(&self, target: &Loop) -> bool {
-        target.blocks.iter().all(|&block| self.loop_of(block).is_some_and(|inner| inner.header == target.header))
+        target
+            .blocks
+            .iter()
+            .all(|&block| self.loop_of(block).is_some_and(|inner| inner.header == target.header))
     }
 
     /// Cooper, Harvey and Kennedy's iteration.

@@ -15,7 +15,11 @@ pub(crate) fn slices(function: Value) -> Vec<Slice> {
     let parse = |item: &str| {
         let (index, size) = item.split_once(':')?;
         let index: usize = index.parse().ok()?;
-        Some(Slice { start: function.param(index), length: function.param(index + 1), readable_size: size.parse().ok()? })
+        Some(Slice {
+            start: function.param(index),
+            length: function.param(index + 1),
+            readable_size: size.parse().ok()?,
+        })
     };
     function.string_attr(SLICES).unwrap_or_default().split(',').filter_map(parse).collect()
 }

@@ -16,11 +16,16 @@ pub(crate) fn constant_trips(flow: &Flow, target: &Loop, limit: u32) -> Option<u
         values.next().filter(|_| values.next().is_none()).map(|edge| edge.0)
     };
     for trip in 1..=limit {
-        let phis = target.header.phis().map(|phi| (phi, edge(phi, trip > 1).and_then(|value| counters.value(value, 0))));
+        let phis = target
+            .header
+            .phis()
+            .map(|phi| (phi, edge(phi, trip > 1).and_then(|value| counters.value(value, 0))));
         counters.known = phis.collect();
         let mut is_decided = false;
         for &(from, to) in &tests {
-            let Some(taken) = from.terminator().condition().and_then(|it| counters.value(it, 0)) else { continue };
+            let Some(taken) = from.terminator().condition().and_then(|it| counters.value(it, 0)) else {
+                continue;
+            };
             if from.successors().nth(usize::from(taken != Value::bool(true))) == Some(to) {
                 return Some(trip);
             }

@@ -31,7 +31,9 @@ pub fn optimize(module: &Module, config: &Config) {
     align_for_vectors(module);
     module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold: INLINE_THRESHOLD });
     module.run(&*format!("function(lower-constant-intrinsics,sroa,{COMBINE},simplifycfg),globaldce"));
-    for function in module.definitions().into_iter().filter(|it| !it.has_flag("cold") && !it.has_flag("noreturn")) {
+    for function in
+        module.definitions().into_iter().filter(|it| !it.has_flag("cold") && !it.has_flag("noreturn"))
+    {
         tune(module, function);
     }
     module.run("globaldce,constmerge");
@@ -42,10 +44,14 @@ fn tune(module: &Module, function: Value) {
         if !unroll::request_worthwhile(module, function) {
             break;
         }
-        function.run(&format!("loop(loop-unroll-full),sroa,early-cse<memssa>,{COMBINE},simplifycfg,loop-mssa(licm)"));
+        function.run(&format!(
+            "loop(loop-unroll-full),sroa,early-cse<memssa>,{COMBINE},simplifycfg,loop-mssa(licm)"
+        ));
         function.run("simplifycfg");
     }
-    if std::env::var("NVVM_X").is_ok_and(|x| x.contains("nochecks")) { return; }
+    if std::env::var("NVVM_X").is_ok_and(|x| x.contains("nochecks")) {
+        return;
+    }
     if checks::rewrite(module, function) {
         function.run(&format!("simplifycfg,early-cse,{COMBINE},loop-mssa(licm),adce,simplifycfg"));
     }

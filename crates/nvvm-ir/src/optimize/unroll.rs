@@ -53,7 +53,8 @@ pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
         };
         // Inner loops go first, so that the size of this one is known.
         let is_inner = |inner: &&Loop| inner.header != target.header && target.contains(inner.header);
-        if flow.loops.iter().filter(is_inner).any(|inner| constant_trips(&flow, inner, MOST_TRIPS).is_some()) {
+        if flow.loops.iter().filter(is_inner).any(|inner| constant_trips(&flow, inner, MOST_TRIPS).is_some())
+        {
             continue;
         }
         let affordable = (budget / target.instructions().count()).min(MOST_TRIPS as usize) as u32;
@@ -67,8 +68,10 @@ pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
 }
 
 fn has_hint(target: &Loop) -> bool {
-    let properties = target.latches[0].terminator().metadata("llvm.loop").map(Metadata::items).unwrap_or_default();
-    let mut names = properties.into_iter().skip(1).filter_map(|property| (*property?.items().first()?)?.as_string());
+    let properties =
+        target.latches[0].terminator().metadata("llvm.loop").map(Metadata::items).unwrap_or_default();
+    let mut names =
+        properties.into_iter().skip(1).filter_map(|property| (*property?.items().first()?)?.as_string());
     names.any(|name| name.starts_with("llvm.loop.unroll."))
 }
 
@@ -80,7 +83,10 @@ fn ingredients(value: Value) -> Option<FxHashSet<Value>> {
             _ if value.is_constant() || !seen.insert(value) => continue,
             opcode => opcode.filter(|_| seen.len() < 64)?,
         };
-        if opcode.is_binary() || opcode.is_cast() || matches!(opcode, Opcode::Gep | Opcode::Phi | Opcode::Select | Opcode::ICmp) {
+        if opcode.is_binary()
+            || opcode.is_cast()
+            || matches!(opcode, Opcode::Gep | Opcode::Phi | Opcode::Select | Opcode::ICmp)
+        {
             pending.extend(value.operands());
         } else if opcode != Opcode::Alloca {
             return None;
@@ -96,14 +102,18 @@ fn counted_access(instruction: Value) -> Option<FxHashSet<Value>> {
         Opcode::Store => instruction.operand(1),
         _ => return None,
     };
-    ingredients(address).filter(|parts| parts.iter().any(|it| it.is(Opcode::Phi)) && parts.iter().any(|it| it.is(Opcode::Alloca)))
+    ingredients(address).filter(|parts| {
+        parts.iter().any(|it| it.is(Opcode::Phi)) && parts.iter().any(|it| it.is(Opcode::Alloca))
+    })
 }
 
 fn indexes_small_array(module: &Module, instruction: Value) -> bool {
-    let is_small = |slot: &Value| !slot.is(Opcode::Alloca) || module.size_of(slot.allocated_type()) <= LARGEST_ARRAY;
+    let is_small =
+        |slot: &Value| !slot.is(Opcode::Alloca) || module.size_of(slot.allocated_type()) <= LARGEST_ARRAY;
     counted_access(instruction).is_some_and(|parts| parts.iter().all(is_small))
 }
 
 fn indexes_by(instruction: Value, target: &Loop) -> bool {
-    counted_access(instruction).is_some_and(|parts| parts.iter().any(|it| it.is(Opcode::Phi) && it.block() == target.header))
+    counted_access(instruction)
+        .is_some_and(|parts| parts.iter().any(|it| it.is(Opcode::Phi) && it.block() == target.header))
 }

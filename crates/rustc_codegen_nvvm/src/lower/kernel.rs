@@ -3,8 +3,8 @@
 //! A scalar or thin pointer is one parameter, a slice is two, a zero-sized value is none, and anything else is
 //! one byte array with Rust's size and alignment.
 
-use nvvm_ir::{GRID_CONSTANT, SLICES};
 use nvvm_ir::llvm::{Attr, Slot, Type, Value};
+use nvvm_ir::{GRID_CONSTANT, SLICES};
 use nvvm_options::PROGRAM_ENTRY;
 use rustc_abi::BackendRepr;
 use rustc_codegen_ssa::MemFlags;
@@ -64,7 +64,8 @@ fn is_slice<'tcx>(cx: &Cx<'tcx>, layout: TyAndLayout<'tcx>) -> bool {
 fn element_size<'tcx>(cx: &Cx<'tcx>, layout: TyAndLayout<'tcx>) -> Option<(u64, bool)> {
     let pointer = layout.peel_transparent_wrappers(cx).ty;
     let ty::Slice(element) = *pointer.builtin_deref(true)?.kind() else { return None };
-    Some((cx.layout_of(element).size.bytes(), pointer.is_ref() && cx.type_is_freeze(element))).filter(|it| it.0 > 0)
+    Some((cx.layout_of(element).size.bytes(), pointer.is_ref() && cx.type_is_freeze(element)))
+        .filter(|it| it.0 > 0)
 }
 
 fn begin<'a, 'tcx>(cx: &'a Cx<'tcx>, name: &str, params: &[Type], source: DefId) -> (Value, Bx<'a, 'tcx>) {
@@ -124,7 +125,8 @@ pub(super) fn define(cx: &Cx<'_>, id: DefId) {
             // `noalias` on a kernel's parameter is what makes libnvvm use `ld.global.nc`.
             cx.describe(entry, arg, &mut (next..).map(Slot::Param));
         }
-        if let Some((size, is_readable)) = element_size(cx, arg.layout).filter(|_| passing == Passing::Slice) {
+        if let Some((size, is_readable)) = element_size(cx, arg.layout).filter(|_| passing == Passing::Slice)
+        {
             // The kernel ABI asks that of raw slices too.
             entry.add_attr(Slot::Param(next + 1), Attr::range(64, 0, (i64::MAX as u64 / size + 1).into()));
             slices.push(format!("{next}:{}", if is_readable { size } else { 0 }));

@@ -87,18 +87,29 @@ impl<'a> Analysis<'a> {
 
     fn compute(&mut self, value: Value) -> Option<Affine> {
         let (b, opcode) = (self.b, value.opcode()?);
+        if opcode == Opcode::Phi && value.block() == self.target.header {
+            return self.counter(value);
+        }
+        let module = self.module;
         let mut operand = |index| self.affine(value.operand(index));
-        let both = |opcode, x: Affine, y: Affine| Affine { first: b.binary(opcode, x.first, y.first), step: b.binary(opcode, x.step, y.step) };
-        let scaled = |x: Affine, by| Affine { first: b.mul(x.first, by), step: if x.is_invariant() { x.step } else { b.mul(x.step, by) } };
+        let both = |opcode, x: Affine, y: Affine| Affine {
+            first: b.binary(opcode, x.first, y.first),
+            step: b.binary(opcode, x.step, y.step),
+        };
+        let scaled = |x: Affine, by| Affine {
+            first: b.mul(x.first, by),
+            step: if x.is_invariant() { x.step } else { b.mul(x.step, by) },
+        };
         Some(match opcode {
-            Opcode::Phi if value.block() == self.target.header => return self.counter(value),
             Opcode::Add | Opcode::Sub => both(opcode, operand(0)?, operand(1)?),
             Opcode::Or if value.is_disjoint() => {
                 let sum = both(Opcode::Add, operand(0)?, operand(1)?);
                 self.trusts_flags = true;
                 sum
             }
-            Opcode::Xor if value.operand(1).as_int() == Some(-1) => both(Opcode::Sub, operand(1)?, operand(0)?),
+            Opcode::Xor if value.operand(1).as_int() == Some(-1) => {
+                both(Opcode::Sub, operand(1)?, operand(0)?)
+            }
             Opcode::Mul => match (operand(0)?, operand(1)?) {
                 (x, factor) | (factor, x) if factor.is_invariant() => scaled(x, factor.first),
                 _ => return None,
@@ -109,16 +120,22 @@ impl<'a> Analysis<'a> {
             }
             Opcode::Gep if value.operand_count() == 2 && value.operand(1).ty() == wide() => {
                 let (base, index) = (operand(0)?, operand(1)?);
-                both(Opcode::Add, base, scaled(index, Value::u64(self.module.size_of(value.gep_type()))))
+                both(Opcode::Add, base, scaled(index, Value::u64(module.size_of(value.gep_type()))))
             }
             Opcode::Trunc => {
                 let x = operand(0)?;
-                Affine { first: b.resize(x.first, value.ty(), false), step: b.resize(x.step, value.ty(), false) }
+                Affine {
+                    first: b.resize(x.first, value.ty(), false),
+                    step: b.resize(x.step, value.ty(), false),
+                }
             }
             Opcode::ZExt | Opcode::SExt => {
                 let x = operand(0)?;
                 self.last_value(x)?;
-                Affine { first: b.resize(x.first, value.ty(), false), step: b.resize(x.step, value.ty(), true) }
+                Affine {
+                    first: b.resize(x.first, value.ty(), false),
+                    step: b.resize(x.step, value.ty(), true),
+                }
             }
             _ => return None,
         })
@@ -146,10 +163,12 @@ impl<'a> Analysis<'a> {
         let (x, y) = (value.operand(0), value.operand(1));
         match opcode {
             Opcode::Add if self.is_outside(x) => Some(b.add(self.distance(phi, y)?, x)),
-            Opcode::Add | Opcode::Sub if self.is_outside(y) => Some(b.binary(opcode, self.distance(phi, x)?, y)),
-            Opcode::Gep if self.is_outside(y) && y.ty() == wide() => {
-                Some(b.add(self.distance(phi, x)?, b.mul(y, Value::u64(self.module.size_of(value.gep_type())))))
+            Opcode::Add | Opcode::Sub if self.is_outside(y) => {
+                Some(b.binary(opcode, self.distance(phi, x)?, y))
             }
+            Opcode::Gep if self.is_outside(y) && y.ty() == wide() => Some(
+                b.add(self.distance(phi, x)?, b.mul(y, Value::u64(self.module.size_of(value.gep_type())))),
+            ),
             _ => None,
         }
     }
@@ -179,7 +198,9 @@ impl<'a> Analysis<'a> {
         let mut last = |x: Affine| if x.is_invariant() { Some(x.first) } else { self.last_value(x) };
         let (left_last, right_last) = (last(left)?, last(right)?);
         // Both sides move in straight lines, so an order that holds at both ends holds between them.
-        let at_both_ends = |predicate| b.and(b.icmp(predicate, left.first, right.first), b.icmp(predicate, left_last, right_last));
+        let at_both_ends = |predicate| {
+            b.and(b.icmp(predicate, left.first, right.first), b.icmp(predicate, left_last, right_last))
+        };
         self.assumptions.push(match predicate {
             IntCmp::Ne => b.or(at_both_ends(IntCmp::Ult), at_both_ends(IntCmp::Ugt)),
             _ => at_both_ends(predicate),
@@ -205,11 +226,17 @@ impl<'a> Analysis<'a> {
             _ => {
                 let (holds, short) = (b.icmp(predicate, left.first, right.first), Type::int(32));
                 let is_strict = matches!(predicate, IntCmp::Ult | IntCmp::Slt);
-                let room = b.select(holds, b.sub(b.resize(gap, wide(), false), Value::u64(is_strict.into())), Value::u64(0));
+                let room = b.select(
+                    holds,
+                    b.sub(b.resize(gap, wide(), false), Value::u64(is_strict.into())),
+                    Value::u64(0),
+                );
                 self.assume_fits(room, 32);
                 self.assume_fits(b.sub(b.resize(closing, wide(), true), Value::u64(1)), 31);
-                let divisor = b.math("llvm.umax", &[b.freeze(b.resize(closing, short, false)), Value::u32(1)]);
-                let more = b.resize(b.binary(Opcode::UDiv, b.resize(room, short, false), divisor), wide(), false);
+                let divisor =
+                    b.math("llvm.umax", &[b.freeze(b.resize(closing, short, false)), Value::u32(1)]);
+                let more =
+                    b.resize(b.binary(Opcode::UDiv, b.resize(room, short, false), divisor), wide(), false);
                 b.add(more, b.resize(holds, wide(), false))
             }
         };

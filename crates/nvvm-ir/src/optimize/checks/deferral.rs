@@ -20,8 +20,14 @@ pub(super) struct Deferral {
 
 impl Deferral {
     /// `removed` has the blocks whose checks are known to pass.
-    pub(super) fn plan(module: &Module, target: &Loop, checks: &[Check], removed: &FxHashSet<Block>) -> Option<Self> {
-        let is_straight = |block: &Block| block.successors().filter(|&next| target.contains(next)).count() == 1;
+    pub(super) fn plan(
+        module: &Module,
+        target: &Loop,
+        checks: &[Check],
+        removed: &FxHashSet<Block>,
+    ) -> Option<Self> {
+        let is_straight =
+            |block: &Block| block.successors().filter(|&next| target.contains(next)).count() == 1;
         if checks.len() == removed.len() || !target.blocks.iter().all(is_straight) {
             return None;
         }
@@ -38,8 +44,13 @@ impl Deferral {
             }
             let (element, offset) = field_of(module, instruction.operand(0))?;
             let (index, size) = (element.operand(1), module.size_of(element.gep_type()));
-            let slice = slices.iter().find(|slice| slice.start == element.operand(0) && slice.readable_size == size)?;
-            if offset + module.size_of(instruction.ty()) > size || index.ty() != slice.length.ty() || !target.contains(element.block()) {
+            let slice = slices
+                .iter()
+                .find(|slice| slice.start == element.operand(0) && slice.readable_size == size)?;
+            if offset + module.size_of(instruction.ty()) > size
+                || index.ty() != slice.length.ty()
+                || !target.contains(element.block())
+            {
                 return None;
             }
             if !proved.contains(&(index, IntCmp::Ult, slice.length)) {
@@ -51,7 +62,9 @@ impl Deferral {
         }
         // A clamped address must serve only loads, and not the results or other checks.
         let only_loaded = |address: Value| {
-            address.users().all(|user| user.is(Opcode::Load) || (user.is(Opcode::Gep) && user.users().all(|it| it.is(Opcode::Load))))
+            address.users().all(|user| {
+                user.is(Opcode::Load) || (user.is(Opcode::Gep) && user.users().all(|it| it.is(Opcode::Load)))
+            })
         };
         plan.clamped.keys().all(|&address| only_loaded(address)).then_some(plan)
     }
@@ -82,10 +95,15 @@ fn is_hint(instruction: Value) -> bool {
 
 /// An address as the instruction that indexes an array, and a constant offset into the element.
 fn field_of(module: &Module, address: Value) -> Option<(Value, u64)> {
-    let simple = |value: Value| Some(value).filter(|it| it.is_instruction() && it.is(Opcode::Gep) && it.operand_count() == 2);
+    let simple = |value: Value| {
+        Some(value).filter(|it| it.is_instruction() && it.is(Opcode::Gep) && it.operand_count() == 2)
+    };
     let address = simple(address)?;
     match address.operand(1).as_uint() {
-        Some(count) => Some((simple(address.operand(0))?, u64::from(u32::try_from(count).ok()?) * module.size_of(address.gep_type()))),
+        Some(count) => Some((
+            simple(address.operand(0))?,
+            u64::from(u32::try_from(count).ok()?) * module.size_of(address.gep_type()),
+        )),
         None => Some((address, 0)),
     }
 }

@@ -60,14 +60,18 @@ fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<()> {
     }
     let ends_at_latch = counted == Some(latch)
         && target.exits().all(|(from, _)| from == latch || checks.iter().any(|check| check.block == from));
-    let deferral = (ends_at_latch && !analysis.trusts_flags).then(|| Deferral::plan(module, target, &checks, &removed)).flatten();
+    let deferral = (ends_at_latch && !analysis.trusts_flags)
+        .then(|| Deferral::plan(module, target, &checks, &removed))
+        .flatten();
     if removed.is_empty() && deferral.is_none() {
         return None;
     }
 
     let needs = deferral.iter().flat_map(|deferral| deferral.assumptions(&b));
     let test = b.freeze(all(&b, analysis.assumptions.iter().copied().chain(needs).collect::<Vec<_>>()));
-    let trips = last_trip.filter(|_| counted == Some(latch)).map(|last| b.add(b.resize(last, Type::int(32), false), Value::u32(1)));
+    let trips = last_trip
+        .filter(|_| counted == Some(latch))
+        .map(|last| b.add(b.resize(last, Type::int(32), false), Value::u32(1)));
     let (fast_entry, slow_entry) = (preheader.append_next(), preheader.function().append_block());
     FastLoop { target, preheader, slow_entry, removed, trips, deferral }.build(fast_entry);
     let old_branch = preheader.terminator();
@@ -102,14 +106,17 @@ impl FastLoop<'_> {
         b.br(blocks[&target.header]);
         b.move_to_end(blocks[&target.header]);
         let countdown = self.trips.map(|trips| b.phi(Type::int(32), &[(trips, entry)]));
-        let passed_before = self.deferral.as_ref().map(|_| b.phi(Type::bool(), &[(Value::bool(true), entry)]));
+        let passed_before =
+            self.deferral.as_ref().map(|_| b.phi(Type::bool(), &[(Value::bool(true), entry)]));
         let mut passed = passed_before;
 
         for &block in &target.blocks {
             b.move_to_end(blocks[&block]);
             for instruction in block.instructions().filter(|it| it.next().is_some()) {
                 match &self.deferral {
-                    _ if instruction.is(Opcode::Phi) => _ = copies.0.insert(instruction, b.phi(instruction.ty(), &[])),
+                    _ if instruction.is(Opcode::Phi) => {
+                        _ = copies.0.insert(instruction, b.phi(instruction.ty(), &[]))
+                    }
                     Some(deferral) => deferral.copy(&b, &mut copies, instruction),
                     None => _ = copies.instruction(&b, instruction),
                 }
@@ -133,16 +140,25 @@ impl FastLoop<'_> {
             let branch = copies.instruction(&b, block.terminator());
             left.into_iter().for_each(|test| branch.set_operand(0, test));
             for (index, next) in block.successors().enumerate() {
-                branch.set_successor(index, blocks.get(&next).copied().unwrap_or_else(|| self.exit(&copies, block, next, passed)));
+                branch.set_successor(
+                    index,
+                    blocks.get(&next).copied().unwrap_or_else(|| self.exit(&copies, block, next, passed)),
+                );
             }
         }
 
         for phi in target.blocks.iter().flat_map(|block| block.phis()) {
             for (value, from) in phi.incoming() {
-                copies.get(phi).add_incoming(copies.get(value), if from == self.preheader { entry } else { blocks[&from] });
+                copies.get(phi).add_incoming(
+                    copies.get(value),
+                    if from == self.preheader { entry } else { blocks[&from] },
+                );
             }
         }
-        passed_before.zip(passed).into_iter().for_each(|(phi, passed)| phi.add_incoming(passed, blocks[&latch]));
+        passed_before
+            .zip(passed)
+            .into_iter()
+            .for_each(|(phi, passed)| phi.add_incoming(passed, blocks[&latch]));
     }
 
     /// The block through which the copy leaves where the original goes `from` a block `to` one outside.

@@ -76,7 +76,9 @@ fn comparison((term, expected): (Value, bool)) -> Option<(Value, IntCmp, Value)>
     let predicate = term.is(Opcode::ICmp).then(|| term.int_cmp())?;
     let predicate = if expected { predicate } else { predicate.inverse() };
     Some(match predicate {
-        IntCmp::Ugt | IntCmp::Uge | IntCmp::Sgt | IntCmp::Sge => (term.operand(1), predicate.swapped(), term.operand(0)),
+        IntCmp::Ugt | IntCmp::Uge | IntCmp::Sgt | IntCmp::Sge => {
+            (term.operand(1), predicate.swapped(), term.operand(0))
+        }
         _ => (term.operand(0), predicate, term.operand(1)),
     })
 }
@@ -87,7 +89,9 @@ fn panic_path(start: Block) -> Option<Vec<Block>> {
     while path.len() <= 4 {
         let end = path[path.len() - 1].terminator();
         match end.opcode()? {
-            Opcode::Unreachable => return end.previous().is_some_and(|last| last.is(Opcode::Call)).then_some(path),
+            Opcode::Unreachable => {
+                return end.previous().is_some_and(|last| last.is(Opcode::Call)).then_some(path);
+            }
             Opcode::Br if end.condition().is_none() => path.extend(end.successors()),
             _ => return None,
         }

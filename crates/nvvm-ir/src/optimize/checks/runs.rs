@@ -54,7 +54,9 @@ impl Run {
                     return run;
                 }
                 has_stored |= instruction.is(Opcode::Store) || instruction.is_atomic();
-                if !can_speculate(instruction) || instruction.operands().any(|operand| late.contains(&operand)) {
+                if !can_speculate(instruction)
+                    || instruction.operands().any(|operand| late.contains(&operand))
+                {
                     late.insert(instruction);
                 }
             }
@@ -62,7 +64,9 @@ impl Run {
             let check = Check::at(block);
             // Copying stores and what feeds them is worth it only if a load then gets ahead of them.
             let pays = |check: &Check| !has_stored || check.next.instructions().any(|it| it.is(Opcode::Load));
-            if let Some(check) = check.filter(|it| !late.contains(&it.condition) && !merged.contains(&block) && pays(it)) {
+            if let Some(check) =
+                check.filter(|it| !late.contains(&it.condition) && !merged.contains(&block) && pays(it))
+            {
                 run.blocks.append(&mut pending);
                 run.hoisted.push(check);
                 run.size = size;
@@ -94,7 +98,8 @@ impl Run {
 
     fn failing_copy(&self) -> Block {
         let first = self.hoisted[0];
-        let (start, mut copies, mut from) = (first.block.function().append_block(), Copies::default(), first.block);
+        let (start, mut copies, mut from) =
+            (first.block.function().append_block(), Copies::default(), first.block);
         let b = Builder::at_end(start);
         for &block in [first.block].iter().chain(&self.blocks) {
             if block != first.block {
@@ -121,7 +126,9 @@ impl Run {
         // The other terms, grouped by an operand so that LLVM can fold neighbours into ranges.
         let mut others: IndexMap<Value, Vec<Value>> = IndexMap::new();
         for term in self.hoisted.iter().flat_map(Check::terms) {
-            if let Some((index, IntCmp::Ult, length)) = comparison(term).filter(|it| it.0.ty().bits() >= 32 && is_length(it.2, 4)) {
+            if let Some((index, IntCmp::Ult, length)) =
+                comparison(term).filter(|it| it.0.ty().bits() >= 32 && is_length(it.2, 4))
+            {
                 let (base, offset) = split_offset(index);
                 if offset.abs() < WIDEST_SPAN {
                     let span = spans.entry((base, length)).or_insert((offset, offset));
@@ -137,7 +144,11 @@ impl Run {
         let in_bounds = spans.into_iter().map(|((base, length), (least, greatest))| {
             let constant = |number: i128| length.ty().constant(number as u128);
             let first = b.add(base.map_or(constant(0), |base| early.get(base)), constant(least));
-            b.icmp(IntCmp::Ult, first, b.math("llvm.usub.sat", &[early.get(length), constant(greatest - least)]))
+            b.icmp(
+                IntCmp::Ult,
+                first,
+                b.math("llvm.usub.sat", &[early.get(length), constant(greatest - least)]),
+            )
         });
         let in_bounds: Vec<_> = in_bounds.collect();
         let others: Vec<_> = others.into_values().map(|group| all(b, group)).collect();
@@ -154,7 +165,10 @@ struct Early<'a> {
 
 impl Early<'_> {
     fn get(&mut self, value: Value) -> Value {
-        if value.is_instruction() && self.inside.contains(&value.block()) && !self.copies.0.contains_key(&value) {
+        if value.is_instruction()
+            && self.inside.contains(&value.block())
+            && !self.copies.0.contains_key(&value)
+        {
             value.operands().for_each(|operand| _ = self.get(operand));
             self.copies.instruction(self.b, value).drop_promises();
         }
@@ -177,14 +191,18 @@ fn split_offset(index: Value) -> (Option<Value>, i128) {
 
 /// Whether an integer is known to have its top bit clear, as the length of any slice that takes up memory does.
 fn is_length(value: Value, depth: u32) -> bool {
-    let either = |a, b| depth > 0 && (is_length(value.operand(a), depth - 1) || is_length(value.operand(b), depth - 1));
+    let either = |a, b| {
+        depth > 0 && (is_length(value.operand(a), depth - 1) || is_length(value.operand(b), depth - 1))
+    };
     match value.opcode() {
         _ if !value.ty().is_int() => false,
         Some(Opcode::ZExt) => true,
         Some(Opcode::LShr) => value.operand(1).as_uint().is_some_and(|count| count > 0),
         Some(Opcode::And) => either(0, 1),
         Some(Opcode::Call) => value.callee().name().starts_with("llvm.umin.") && either(0, 1),
-        None if value.kind() == ValueKind::Argument => slices(value.param_owner()).iter().any(|it| it.length == value),
+        None if value.kind() == ValueKind::Argument => {
+            slices(value.param_owner()).iter().any(|it| it.length == value)
+        }
         _ => value.as_int().is_some_and(|constant| constant >= 0),
     }
 }
