@@ -13,6 +13,10 @@ part_bench() {
     bench/nvvm-bench --chart="$OUT/ratios.svg" "$@" bench/cuda bench/rust "${others[@]}"
 }
 
+part_tests() {
+    NVVM_DEVICE=gpu tests/run-tests tests "$@"
+}
+
 if (($# > 0)); then
     [[ -d $1 ]] || { echo "this bundle has no part \`$1\`; it has:" */ >&2; exit 2; }
     "part_$1" "${@:2}"

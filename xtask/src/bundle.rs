@@ -12,7 +12,7 @@ use crate::support::{Result, build_program, capture, root};
 /// Each part fills the folder of its name, which `run` knows how to run.
 type Part = (&'static str, fn(&Path) -> Result<()>);
 
-const PARTS: &[Part] = &[("bench", benchmarks)];
+const PARTS: &[Part] = &[("bench", benchmarks), ("tests", crate::run::pack)];
 
 pub(crate) fn run(dir: &Path, only: &[String]) -> Result<()> {
     if let Some(unknown) = only.iter().find(|name| PARTS.iter().all(|part| part.0 != *name)) {

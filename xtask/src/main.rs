@@ -6,6 +6,7 @@ mod bundle;
 mod conformance;
 mod directives;
 mod ptx;
+mod run;
 mod support;
 mod test;
 mod ui;
@@ -32,6 +33,8 @@ enum Command {
     PtxTests(SuiteOptions),
     /// Check the diagnostics of tests/ui
     Ui(SuiteOptions),
+    /// Run the kernels and programs of tests/run, on the GPU if there is one
+    RunTests(SuiteOptions),
     /// Run rustc's own tests, crates from crates.io and random programs on the device
     Conformance(conformance::Options),
     /// Time the benchmark kernels and their build beside nvcc's
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Test { suites } => test::run(&suites).map(Some),
         Command::PtxTests(options) => ptx::run(&options).map(Some),
+        Command::RunTests(options) => run::run(&options).map(Some),
         Command::Ui(options) => ui::run(&options).map(Some),
         Command::Conformance(options) => conformance::run(&options).map(Some),
         Command::Bench(options) => bench::run(&options).map(|()| None),

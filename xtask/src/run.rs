@@ -37,7 +37,11 @@ pub(crate) fn pack(dir: &Path) -> Result<()> {
         fs::copy(&file, dir.join(file.file_name().unwrap_or_default())).cannot("copy", &file)?;
     }
     copy_program(&build_program("run-tests", false)?, &dir.join("run-tests"))?;
-    if failed == 0 { Ok(()) } else { Err(format!("{failed} tests did not compile; the others are packed").into()) }
+    if failed == 0 {
+        Ok(())
+    } else {
+        Err(format!("{failed} tests did not compile; the others are packed").into())
+    }
 }
 
 fn compile(case: &Case) -> Result<()> {
@@ -75,7 +79,8 @@ fn run_natively(case: &Case, program: &Path, ptx: &Path) -> Result<()> {
     rustc.args(["--edition=2024", "--crate-name=native", "--cap-lints=allow"]);
     capture(rustc.arg(format!("-Cdebug-assertions={}", !case.options.release)))?;
     let output = Command::new(program).output().cannot("run", program)?;
-    let code = output.status.code().ok_or_else(|| format!("the native build ended with {}", output.status))?;
+    let code =
+        output.status.code().ok_or_else(|| format!("the native build ended with {}", output.status))?;
     fs::write(ptx.with_extension("stdout"), output.stdout).cannot("write", ptx)?;
     Ok(nvvm_setup::write(&ptx.with_extension("code"), &code.to_string())?)
 }

@@ -14,6 +14,7 @@ type Suite = (&'static str, fn() -> Result<Tally>);
 const SUITES: &[Suite] = &[
     ("unit", || Tally::of_command(cargo().args(["test", "--workspace", "--quiet", "--no-fail-fast"]))),
     ("ptx", || ptx::run(&SuiteOptions::default())),
+    ("run", || crate::run::run(&SuiteOptions::default())),
     ("ui", || ui::run(&SuiteOptions::default())),
 ];
 

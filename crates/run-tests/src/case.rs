@@ -61,7 +61,12 @@ impl Case {
             for ((found, native), line) in pairs.filter(|((found, native), _)| found != native).take(12) {
                 writeln!(faults, "output line {line}:\n  device: {found}\n  native: {native}")?;
             }
-            writeln!(faults, "the device wrote {} lines, the native build {}", found.lines().count(), native.lines().count())?;
+            writeln!(
+                faults,
+                "the device wrote {} lines, the native build {}",
+                found.lines().count(),
+                native.lines().count()
+            )?;
         }
         if output.end != End::Exited(code) {
             let stderr = String::from_utf8_lossy(&output.stderr()).into_owned();
@@ -109,7 +114,11 @@ impl Case {
                 writeln!(faults, "CUDA C++ wrote nothing to compare with")?;
             }
             for index in (0..SCRATCH_WORDS).filter(|&index| scratch[index] != twin[index]).take(12) {
-                writeln!(faults, "word {index}: Rust wrote {:#x}, CUDA C++ {:#x}", scratch[index], twin[index])?;
+                writeln!(
+                    faults,
+                    "word {index}: Rust wrote {:#x}, CUDA C++ {:#x}",
+                    scratch[index], twin[index]
+                )?;
             }
         }
         if report[0] == 0 && run.expect.is_empty() && !run.twin && run.prints.is_none() {
@@ -140,7 +149,8 @@ fn unsuited(device: &Device, ptx: &str) -> Result<Option<String>> {
     let (Some(stream), Some(target)) = (device.stream(), target) else { return Ok(None) };
     let (major, minor) = stream.context().compute_capability()?;
     let (own, number) = (major * 10 + minor, target.trim_end_matches(['a', 'f']).parse::<i32>()?);
-    Ok((own < number || target.ends_with('a') && own != number).then(|| format!("it needs an sm_{target} GPU")))
+    Ok((own < number || target.ends_with('a') && own != number)
+        .then(|| format!("it needs an sm_{target} GPU")))
 }
 
 /// Runs the launches from number `first` on. After one that leaves a GPU unusable it stops, to be started again.
@@ -163,7 +173,9 @@ pub(crate) fn work(ptx: &Path, first: usize) -> Result<()> {
         match &module {
             Err(error) => report("fail", &error.to_string()),
             Ok(_) if run.gpu_only && device.is_simulator() => report("skip", "it needs a GPU"),
-            Ok(_) if run.simulator_only && !device.is_simulator() => report("skip", "only the simulator can tell"),
+            Ok(_) if run.simulator_only && !device.is_simulator() => {
+                report("skip", "only the simulator can tell")
+            }
             Ok(module) => conclude(case.kernel(module, run)),
         }
         if device.synchronize().is_err() {

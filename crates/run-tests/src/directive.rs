@@ -41,7 +41,9 @@ fn bytes(hex: &str) -> Result<Vec<u8>> {
 fn parse(line: &str) -> Result<Run> {
     let words = shlex::split(line).ok_or("a quote is not closed")?;
     let (kernel, keys) = words.split_first().ok_or("no kernel is named")?;
-    let label = words.iter().filter(|word| *word == kernel || word.starts_with("grid=") || word.starts_with("block="));
+    let label = words
+        .iter()
+        .filter(|word| *word == kernel || word.starts_with("grid=") || word.starts_with("block="));
     let mut run = Run {
         kernel: kernel.clone(),
         label: label.map(String::as_str).collect::<Vec<_>>().join(" "),

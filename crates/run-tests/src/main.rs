@@ -39,5 +39,7 @@ fn main() -> ExitCode {
         Some(first) => case::work(&options.dir, first).map(|()| true),
         None => supervisor::run(&options),
     };
-    result.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |passed| u8::from(!passed).into())
+    result
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |passed| u8::from(!passed).into())
 }

@@ -20,7 +20,8 @@ enum Verdict {
 
 /// Returns whether no test failed.
 pub(crate) fn run(options: &Options) -> Result<bool> {
-    let listing = fs::read_dir(&options.dir).map_err(|why| format!("cannot read {}: {why}", options.dir.display()))?;
+    let listing =
+        fs::read_dir(&options.dir).map_err(|why| format!("cannot read {}: {why}", options.dir.display()))?;
     let wanted = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         name.ends_with(".ptx") && name.contains(options.filter.as_deref().unwrap_or(""))
@@ -35,7 +36,8 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
     let (queue, tally) = (Mutex::new(files.iter()), Mutex::new([0; 3]));
     let next = || queue.lock().expect("nothing panics with the lock").next();
     let work = |file: &Path| {
-        let verdicts = supervise(file, options).unwrap_or_else(|why| vec![(String::new(), Verdict::Failed(why.to_string()))]);
+        let verdicts = supervise(file, options)
+            .unwrap_or_else(|why| vec![(String::new(), Verdict::Failed(why.to_string()))]);
         let mut tally = tally.lock().expect("nothing panics with the lock");
         for (label, verdict) in verdicts {
             match verdict {
@@ -50,7 +52,9 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
         }
     };
     thread::scope(|scope| {
-        for _ in 0..options.jobs.unwrap_or(thread::available_parallelism().map_or(1, usize::from).min(4)).max(1) {
+        for _ in
+            0..options.jobs.unwrap_or(thread::available_parallelism().map_or(1, usize::from).min(4)).max(1)
+        {
             scope.spawn(|| std::iter::from_fn(next).for_each(|file| work(file)));
         }
     });
@@ -66,10 +70,13 @@ fn supervise(file: &Path, options: &Options) -> Result<Vec<(String, Verdict)>> {
     while verdicts.len() < count {
         let first = verdicts.len();
         let mut command = Command::new(std::env::current_exe()?);
-        let mut child = command.arg(file).arg(format!("--worker-from={first}")).stdout(Stdio::piped()).spawn()?;
+        let mut child =
+            command.arg(file).arg(format!("--worker-from={first}")).stdout(Stdio::piped()).spawn()?;
         let (sender, lines) = mpsc::channel();
         let stdout = BufReader::new(child.stdout.take().expect("the output is piped"));
-        thread::spawn(move || stdout.split(b'\n').map_while(std::io::Result::ok).try_for_each(|line| sender.send(line)));
+        thread::spawn(move || {
+            stdout.split(b'\n').map_while(std::io::Result::ok).try_for_each(|line| sender.send(line))
+        });
 
         let mut printed = String::new();
         let hung = loop {
@@ -85,7 +92,9 @@ fn supervise(file: &Path, options: &Options) -> Result<Vec<(String, Verdict)>> {
             let expected = case.runs.get(verdicts.len()).and_then(|run| run.prints.as_ref());
             verdicts.push(match verdict.split_once(' ').unwrap_or_default() {
                 ("ok", _) if expected.is_none_or(|expected| *expected == printed) => Verdict::Passed,
-                ("ok", _) => Verdict::Failed(format!("it printed {printed:?}, not {:?}", expected.unwrap_or(&printed))),
+                ("ok", _) => {
+                    Verdict::Failed(format!("it printed {printed:?}, not {:?}", expected.unwrap_or(&printed)))
+                }
                 ("skip", _) => Verdict::Skipped,
                 (_, why) => Verdict::Failed(printed + &why.replace('\u{1f}', "\n")),
             });
@@ -95,7 +104,8 @@ fn supervise(file: &Path, options: &Options) -> Result<Vec<(String, Verdict)>> {
         }
         let status = child.wait()?;
         if verdicts.len() < count && (hung || !status.success() || verdicts.len() == first) {
-            let why = if hung { format!("hung for {} s", options.timeout) } else { format!("ended with {status}") };
+            let why =
+                if hung { format!("hung for {} s", options.timeout) } else { format!("ended with {status}") };
             verdicts.push(Verdict::Failed(format!("{printed}its process {why}")));
         }
     }
