@@ -26,7 +26,9 @@ pub fn optimize(module: &Module, config: &Config) {
         unroll::apply_hints(module);
         return;
     }
-    module.run("function(sroa,simplifycfg),always-inline,globaldce");
+    // This stands in for MIR's jump threading, which is off. It must see the branches of `for` loops and `?`
+    // before SimplifyCFG turns them into selects.
+    module.run("function(sroa,instsimplify,jump-threading),always-inline,globaldce");
     unroll::apply_hints(module);
     align_for_vectors(module);
     module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold: INLINE_THRESHOLD });

@@ -20,41 +20,49 @@ macro_rules! rolled {
 }
 pub(crate) use rolled;
 
+static mut NUMBERS: [usize; 2] = [0; 2];
+static mut DIGITS: [u8; 20] = [0; 20];
+
 /// Reports `text`, in which the bytes 1 and 2 stand for the two numbers.
 #[cold]
 #[inline(never)]
 fn __nvvm_report(text: &str, first: usize, second: usize, at: At) -> ! {
-    let mut message = Message::claim();
-    for byte in text.bytes() {
-        rolled!();
-        if byte != 1 && byte != 2 {
-            message.push(byte);
-            continue;
-        }
-        let number = if byte == 1 { first } else { second };
-        let digits = message.0;
-        let mut rest = number;
-        while {
+    let mut message = Message::claim(at);
+    let (numbers, digits) = ((&raw mut NUMBERS).cast::<usize>(), (&raw mut DIGITS).cast::<u8>());
+    let (mut next, mut left, mut pending) = (text.as_ptr(), text.len() as u32, 0u32);
+    // SAFETY: only this thread is here, a number has at most 20 digits, and `left` bytes of the text are left.
+    unsafe {
+        numbers.write_volatile(first);
+        numbers.add(1).write_volatile(second);
+        while left > 0 {
             rolled!();
-            message.push(b'0');
-            rest /= 10;
-            rest != 0
-        } {}
-        rest = number;
-        for index in (digits..message.0).rev() {
-            rolled!();
-            Message(index).push(b'0' + (rest % 10) as u8);
-            rest /= 10;
+            let byte = next.read_volatile();
+            (next, left) = (next.add(1), left - 1);
+            if byte != 1 && byte != 2 {
+                message.push(byte);
+                continue;
+            }
+            let mut rest = numbers.add(usize::from(byte - 1)).read_volatile();
+            while pending == 0 || rest > 0 {
+                rolled!();
+                digits.add(pending as usize).write_volatile(b'0' + (rest % 10) as u8);
+                (rest, pending) = (rest / 10, pending + 1);
+            }
+            while pending > 0 {
+                rolled!();
+                pending -= 1;
+                message.push(digits.add(pending as usize).read_volatile());
+            }
         }
     }
-    message.fail(at)
+    message.fail()
 }
 
 /// Reports the literal parts of a format string, in the encoding of `core::fmt::Arguments`.
 #[cold]
 #[inline(never)]
 unsafe fn __nvvm_report_template(mut template: *const u8, at: At) -> ! {
-    let mut message = Message::claim();
+    let mut message = Message::claim(at);
     let mut literal = 0;
     // SAFETY: the caller passes a template, which ends with a 0 where a part would start.
     unsafe {
@@ -67,10 +75,10 @@ unsafe fn __nvvm_report_template(mut template: *const u8, at: At) -> ! {
                     message.push(byte);
                     literal -= 1;
                 }
-                0 => message.fail(at),
-                1..0x80 => literal = usize::from(byte),
+                0 => message.fail(),
+                1..0x80 => literal = u32::from(byte),
                 0x80 => {
-                    literal = usize::from(*template) | usize::from(*template.add(1)) << 8;
+                    literal = u32::from(*template) | u32::from(*template.add(1)) << 8;
                     template = template.add(2);
                 }
                 // A placeholder. Its low bits say which of four fields, of 4, 2, 2 and 2 bytes, follow.

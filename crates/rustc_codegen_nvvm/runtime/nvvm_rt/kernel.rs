@@ -1,12 +1,11 @@
 //! Output and panics in a kernel, through the CUDA driver's `vprintf` and `__assertfail`.
 
 use core::fmt;
-use core::panic::Location;
 use core::arch::nvptx as cuda;
 use core::sync::atomic::{AtomicU32, Ordering, fence};
 
 use crate::brief::rolled;
-use crate::MESSAGE;
+use crate::{MESSAGE, place};
 
 unsafe extern "C" {
     fn vprintf(format: *const u8, arguments: *const u8) -> i32;
@@ -91,29 +90,33 @@ pub struct Report {
 static mut RUST_PANIC_REPORT: *mut Report = core::ptr::null_mut();
 
 /// Copies as much as fits, and returns how much that is.
-unsafe fn copy<const N: usize>(from: *const u8, length: usize, to: *mut [u8; N]) -> u32 {
-    for index in 0..length.min(N) {
+#[inline(always)]
+unsafe fn copy<const N: usize>(from: *const u8, length: u32, to: *mut [u8; N]) -> u32 {
+    let length = length.min(N as u32);
+    for index in 0..length {
         rolled!();
-        unsafe { (*to)[index] = *from.add(index) };
+        unsafe { to.cast::<u8>().add(index as usize).write_volatile(from.add(index as usize).read_volatile()) };
     }
-    length.min(N) as u32
+    length
 }
 
 #[unsafe(no_mangle)]
 #[inline(never)]
-fn __nvvm_kernel_fail(length: usize, at: &Location<'_>) -> ! {
-    let (message, file) = ((&raw const MESSAGE).cast(), at.file_as_c_str().as_ptr().cast());
+fn __nvvm_kernel_fail(length: u32) -> ! {
+    let message = (&raw const MESSAGE).cast();
     // SAFETY: the strings end with a zero, and a host that sets the pointer gives it a whole `Report`.
     unsafe {
         let report = RUST_PANIC_REPORT;
         if report.is_null() {
-            __assertfail(message, file, at.line(), c"panic".as_ptr().cast(), 1);
+            __assertfail(message, place().file_as_c_str().as_ptr().cast(), place().line(), c"panic".as_ptr().cast(), 1);
         } else {
-            ((*report).line, (*report).column) = (at.line(), at.column());
-            (*report).block = [cuda::_block_idx_x(), cuda::_block_idx_y(), cuda::_block_idx_z()];
-            (*report).thread = [cuda::_thread_idx_x(), cuda::_thread_idx_y(), cuda::_thread_idx_z()];
-            (*report).file_length = copy(file, at.file().len(), &raw mut (*report).file);
             (*report).message_length = copy(message, length, &raw mut (*report).message);
+            let file = place().file();
+            (*report).file_length = copy(file.as_ptr(), file.len() as u32, &raw mut (*report).file);
+            ((*report).line, (*report).column) = (place().line(), place().column());
+            (*report).block = [cuda::_block_idx_x(), cuda::_block_idx_y(), cuda::_block_idx_z()];
+            fence(Ordering::SeqCst);
+            (*report).thread = [cuda::_thread_idx_x(), cuda::_thread_idx_y(), cuda::_thread_idx_z()];
             fence(Ordering::SeqCst);
             (&raw mut (*report).state).write_volatile(1);
             fence(Ordering::SeqCst);

@@ -20,7 +20,7 @@ unsafe extern "Rust" {
     safe fn __nvvm_sink_print(stream: u32, text: fmt::Arguments<'_>);
     /// Returns only in the first thread to panic, which may then use [`Message`].
     safe fn __nvvm_sink_claim();
-    safe fn __nvvm_sink_fail(length: usize, at: &Location<'_>) -> !;
+    safe fn __nvvm_sink_fail(length: u32) -> !;
 }
 
 unsafe extern "C" {
@@ -46,27 +46,42 @@ const MESSAGE_BYTES: usize = 1024;
 /// The panic message, followed by zeros. It is not on the stack, so that a kernel that can panic needs none.
 static mut MESSAGE: [u8; MESSAGE_BYTES] = [0; MESSAGE_BYTES];
 
+/// Where the panic is.
+static mut PLACE: *const Location<'static> = core::ptr::null();
+
 /// The length of what has been written to [`MESSAGE`].
-struct Message(usize);
+///
+/// ptxas gives a kernel as many registers as the hungriest function that it can call, and plans its loops for
+/// that number. So the panic path keeps its state in memory, through volatile accesses, and counts in 32 bits.
+struct Message(u32);
 
 impl Message {
     #[inline(always)]
-    fn claim() -> Self {
+    fn claim(at: &Location<'_>) -> Self {
         __nvvm_sink_claim();
+        // SAFETY: only the thread that claimed the message is here.
+        unsafe { (&raw mut PLACE).write_volatile(core::ptr::from_ref(at).cast()) };
         Self(0)
     }
 
     #[inline(always)]
     fn push(&mut self, byte: u8) {
         // SAFETY: the index is in range, and only the thread that claimed the message is here.
-        unsafe { MESSAGE[self.0 % MESSAGE_BYTES] = byte };
-        self.0 = (self.0 + 1).min(MESSAGE_BYTES - 2);
+        unsafe { (&raw mut MESSAGE).cast::<u8>().add(self.0 as usize).write_volatile(byte) };
+        self.0 = (self.0 + 1).min(MESSAGE_BYTES as u32 - 2);
     }
 
     #[inline(always)]
-    fn fail(self, at: &Location<'_>) -> ! {
-        __nvvm_sink_fail(self.0, at)
+    fn fail(self) -> ! {
+        __nvvm_sink_fail(self.0)
     }
+}
+
+/// The place of the panic that has claimed the message.
+#[inline(always)]
+fn place() -> &'static Location<'static> {
+    // SAFETY: the sinks are reached only through `Message`, whose location outlives the thread.
+    unsafe { &*(&raw const PLACE).read_volatile() }
 }
 
 impl fmt::Write for Message {
@@ -78,7 +93,7 @@ impl fmt::Write for Message {
 
 #[unsafe(no_mangle)]
 fn __nvvm_default_panic_impl(info: &PanicInfo<'_>) -> ! {
-    let mut message = Message::claim();
+    let mut message = Message::claim(info.location().unwrap_or(Location::caller()));
     let _ = fmt::write(&mut message, format_args!("{}", info.message()));
-    message.fail(info.location().unwrap_or(Location::caller()))
+    message.fail()
 }

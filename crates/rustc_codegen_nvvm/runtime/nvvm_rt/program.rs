@@ -2,7 +2,6 @@
 //! memory, since `vprintf` has one stream, a small buffer and no way to print a zero byte.
 
 use core::fmt;
-use core::panic::Location;
 
 use crate::brief::rolled;
 use crate::{MESSAGE, exit_thread};
@@ -106,14 +105,15 @@ fn write_number(number: u32) {
 
 #[unsafe(no_mangle)]
 #[inline(never)]
-fn __nvvm_program_fail(length: usize, at: &Location<'_>) -> ! {
+fn __nvvm_program_fail(length: u32) -> ! {
+    let at = crate::place();
     write(2, b"\nthread 'main' panicked at ");
     write(2, at.file().as_bytes());
     write_number(at.line());
     write_number(at.column());
     write(2, b":\n");
     // SAFETY: that much of the message has been written.
-    write(2, unsafe { core::slice::from_raw_parts((&raw const MESSAGE).cast(), length) });
+    write(2, unsafe { core::slice::from_raw_parts((&raw const MESSAGE).cast(), length as usize) });
     write(2, b"\n");
     exit(PANIC_CODE)
 }

@@ -126,6 +126,16 @@ impl Run {
         // The other terms, grouped by an operand so that LLVM can fold neighbours into ranges.
         let mut others: IndexMap<Value, Vec<Value>> = IndexMap::new();
         for term in self.hoisted.iter().flat_map(Check::terms) {
+            // Once `0 < length` is known, LLVM writes `1 < length` as `length != 1`, and so on.
+            let constant =
+                |(length, predicate, index): (Value, _, Value)| Some((length, predicate, index.as_int()?));
+            if let Some((length, IntCmp::Ne, index)) = comparison(term).and_then(constant) {
+                let known = spans.get(&(None, length)).map_or(-1, |span| span.1);
+                if index == known + 1 && is_length(length, 4) {
+                    spans.entry((None, length)).or_insert((0, 0)).1 = index;
+                    continue;
+                }
+            }
             if let Some((index, IntCmp::Ult, length)) =
                 comparison(term).filter(|it| it.0.ty().bits() >= 32 && is_length(it.2, 4))
             {
