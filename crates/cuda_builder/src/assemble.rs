@@ -3,13 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use nvvm_setup::Context;
-use nvvm_sys::{Job, NvvmOption, Toolkit};
+use nvvm_sys::Toolkit;
 
 use crate::error::Result;
-use crate::session::Session;
 use crate::{CudaBuilderError, NvvmArch};
 
 /// Assembles the file `ptx` into the file `cubin`, and returns ptxas's account of each function.
@@ -41,26 +39,8 @@ pub(crate) fn fatbin(toolkit: &Toolkit, files: &[(NvvmArch, PathBuf)], output: &
     run(fatbinary).map(drop)
 }
 
-/// Has libnvvm turn the NVVM IR file `ir` into LTO IR.
-pub(crate) fn lto_ir(session: &Session, ir: &Path, output: &Path) -> Result<()> {
-    let Session { options, toolkit, .. } = session;
-    let flags = [
-        (NvvmOption::Arch(session.arch), true),
-        (NvvmOption::NoFmaContraction, !options.fma),
-        (NvvmOption::Ftz, options.ftz),
-        (NvvmOption::FastDiv, options.fast_div),
-        (NvvmOption::FastSqrt, options.fast_sqrt),
-    ];
-    let flags: Vec<_> = flags.into_iter().filter_map(|(flag, on)| on.then_some(flag)).collect();
-    let ir = fs::read_to_string(ir).cannot("read", ir)?;
-    let (libdevice, timeout) = (options.libdevice.as_deref(), Duration::from_secs(options.timeout));
-    let job = Job { libnvvm: &toolkit.libnvvm, libdevice, ir: &ir, options: &flags, timeout };
-    let bytes = nvvm_sys::compile_to_lto_ir(&session.driver, &job)
-        .map_err(|why| CudaBuilderError::Toolkit(why.to_string()))?;
-    Ok(fs::write(output, bytes).cannot("write", output)?)
-}
-
-fn run(mut tool: Command) -> Result<String> {
+/// Runs a tool and returns what it printed.
+pub(crate) fn run(mut tool: Command) -> Result<String> {
     let output = tool.output().cannot("run", tool.get_program().as_ref())?;
     let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if output.status.success() {

@@ -40,8 +40,7 @@ pub enum Output {
     Fatbin,
     /// The NVVM IR text given to libnvvm.
     NvvmIr,
-    /// NVIDIA's LTO IR, which nvlink or nvJitLink optimises together with CUDA C++. The crate may call
-    /// `extern "C"` functions that it does not define.
+    /// NVIDIA's LTO IR, which nvlink or nvJitLink optimises together with CUDA C++. 
     LtoIr,
 }
 
@@ -90,7 +89,8 @@ pub struct CudaBuilder {
     pub(crate) timeout: Option<Duration>,
     pub(crate) target_dir: Option<PathBuf>,
     pub(crate) launchers: Option<PathBuf>,
-    pub(crate) report: bool,
+    pub(crate) cuda_sources: Vec<PathBuf>,
+pub(crate) report: bool,
     pub(crate) budget: Option<Budget>,
 }
 
@@ -136,7 +136,8 @@ impl CudaBuilder {
             timeout: None,
             target_dir: None,
             launchers: None,
-            report: false,
+            cuda_sources: Vec::new(),
+report: false,
             budget: None,
         }
     }
@@ -157,6 +158,14 @@ impl CudaBuilder {
         self.arch = archs.next().unwrap_or(self.arch);
         self.more_archs = archs.collect();
         self.output(Output::Fatbin)
+    }
+
+    /// Compiles a CUDA C++ file with the toolkit's nvcc, and links it with the crate through LTO. Rust declares
+    /// its functions `#[nvvm::linked]`, and marks those that it may call `#[externally_visible]`.
+    #[must_use]
+    pub fn link_cuda(mut self, source: impl AsRef<Path>) -> Self {
+        self.cuda_sources.push(source.as_ref().to_owned());
+        self
     }
 
     /// Appends arguments to the cargo command, such as `--features`. For a single file they go to rustc.

@@ -17,6 +17,7 @@ mod file;
 mod host;
 mod launchers;
 mod libnvvm;
+mod lto;
 mod pipeline;
 mod resources;
 mod session;

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::session::{Kind, Session};
 use crate::{
     CudaBuilder, CudaBuilderError, EmitOption, NvvmArch, Output, Resources, assemble, cargo, checks, file,
-    host, launchers,
+    host, launchers, lto,
 };
 
 /// What a build made.
@@ -19,7 +19,8 @@ use crate::{
 pub struct Build {
     /// The compiled kernels.
     pub path: PathBuf,
-    /// Each kernel on each architecture, if a report or a budget was asked for.
+    
+/// Each kernel on each architecture, if a report or a budget was asked for.
     pub resources: Vec<Resources>,
 }
 
@@ -84,7 +85,7 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
         assemble::fatbin(&sessions[sessions.len() - 1].toolkit, &files, &result)?;
     }
     if builder.output == Output::LtoIr {
-        assemble::lto_ir(&sessions[0], &ptx.with_extension("ll"), &result)?;
+        lto::compile(&sessions[0], &ptx.with_extension("ll"), &result)?;
     }
     let path = builder.ptx_file_copy_path.clone().unwrap_or_else(|| result.clone());
     deliver(&result, &path)?;
@@ -98,7 +99,7 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
     if let Some(file) = &builder.launchers {
         write_launchers(&host::out_dir().unwrap_or_default().join(file), &result, ptx)?;
     }
-    Ok(Build { path, resources })
+    Ok(Build { path,  resources })
 }
 
 /// The launchers embed copies that lie beside them, so that the three files can be moved together.
@@ -146,7 +147,7 @@ impl Places {
 /// Returns the PTX file. The intermediate forms that were asked for lie beside it.
 fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places) -> Result<PathBuf> {
     let ptx = places.ptx(session.arch);
-    let wants_ir = builder.emit == Some(EmitOption::LlvmIr) || builder.final_module_path.is_some();
+    let wants_ir = builder.emit == Some(EmitOption::LlvmIr) || builder.final_module_path.is_some() || !builder.cuda_sources.is_empty();
     session.options.keep_ir = (wants_ir || matches!(builder.output, Output::NvvmIr | Output::LtoIr))
         .then(|| ptx.with_extension("ll"));
     session.options.keep_bitcode =
@@ -160,7 +161,10 @@ fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places) -> Res
             &ptx,
         )?;
     }
-    Ok(ptx)
+    if !builder.cuda_sources.is_empty() {
+lto::link_cuda(session, &builder.cuda_sources, &ptx)?;
+}
+Ok(ptx)
 }
 
 fn watch_tools(session: &Session) -> Result<()> {

@@ -1,0 +1,80 @@
+//! LTO IR, and linking it with CUDA C++.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use nvvm_setup::Context;
+use nvvm_sys::{Job, NvvmOption};
+
+use crate::assemble::run;
+use crate::error::Result;
+use crate::session::Session;
+use crate::{CudaBuilderError, host};
+
+/// Has libnvvm turn the NVVM IR file `ir` into LTO IR.
+pub(crate) fn compile(session: &Session, ir: &Path, output: &Path) -> Result<()> {
+    let Session { options, toolkit, .. } = session;
+    let flags = [
+        (NvvmOption::Arch(session.arch), true),
+        (NvvmOption::NoFmaContraction, !options.fma),
+        (NvvmOption::Ftz, options.ftz),
+        (NvvmOption::FastDiv, options.fast_div),
+        (NvvmOption::FastSqrt, options.fast_sqrt),
+    ];
+    let flags: Vec<_> = flags.into_iter().filter_map(|(flag, on)| on.then_some(flag)).collect();
+    let ir = with_kernels_kept(fs::read_to_string(ir).cannot("read", ir)?);
+    let (libdevice, timeout) = (options.libdevice.as_deref(), Duration::from_secs(options.timeout));
+    let job = Job { libnvvm: &toolkit.libnvvm, libdevice, ir: &ir, options: &flags, timeout };
+    let bytes = nvvm_sys::compile_to_lto_ir(&session.driver, &job)
+        .map_err(|why| CudaBuilderError::Toolkit(why.to_string()))?;
+    Ok(fs::write(output, bytes).cannot("write", output)?)
+}
+
+/// The linker drops a kernel that no device code mentions, unless it stands in `llvm.used`.
+fn with_kernels_kept(ir: String) -> String {
+    let kernels = ir.lines().filter_map(|line| line.split_once(" = !{")?.1.split_once(", !\"kernel\", "));
+    let kernels: Vec<_> = kernels.map(|(kernel, _)| format!("i8* bitcast ({kernel} to i8*)")).collect();
+    let (count, list) = (kernels.len(), kernels.join(", "));
+    match count {
+        0 => ir,
+        _ => format!("{ir}\n@llvm.used = appending global [{count} x i8*] [{list}], section \"llvm.metadata\"\n"),
+    }
+}
+
+/// Replaces the file `ptx` by the crate linked with the CUDA C++ files `sources`, and optimised together.
+pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path) -> Result<()> {
+    let (toolkit, options) = (&session.toolkit, &session.options);
+    let mut inputs = vec![ptx.with_extension("ltoir")];
+    compile(session, &ptx.with_extension("ll"), &inputs[0])?;
+    for (index, source) in sources.iter().enumerate() {
+        let (object, dep_info) = (ptx.with_extension(format!("{index}.fatbin")), ptx.with_extension("cu.d"));
+        let mut nvcc = Command::new(toolkit.tool("nvcc")?);
+        nvcc.args(["-dlto", "-rdc=true", "-fatbin", "-arch", session.arch.sm_name()]);
+        // The linker refuses modules that differ in these.
+        let maths = [("fmad", options.fma), ("ftz", options.ftz), ("prec-div", !options.fast_div), ("prec-sqrt", !options.fast_sqrt)];
+        nvcc.args(maths.map(|(name, on)| format!("--{name}={on}")));
+        nvcc.arg(source).arg("-o").arg(&object).args(["-MMD", "-MF"]).arg(&dep_info);
+        host::show(&run(nvcc)?);
+        host::watch_dep_info(&dep_info, &[&toolkit.root]);
+        inputs.push(object);
+    }
+
+    let mut nvvm = toolkit.root.join("nvvm");
+    // nvlink loads `lib64/libnvvm.so` below this folder, which the wheels and distributions lack.
+    #[cfg(unix)]
+    if !nvvm.join("lib64/libnvvm.so").exists() {
+        nvvm = ptx.with_file_name("nvvm");
+        nvvm_setup::clear(&nvvm.join("lib64"))?;
+        std::os::unix::fs::symlink(&toolkit.libnvvm, nvvm.join("lib64/libnvvm.so")).cannot("link into", &nvvm)?;
+    }
+    let mut nvlink = Command::new(toolkit.tool("nvlink")?);
+    nvlink.args(["--arch", session.arch.sm_name(), "-dlto", "--emit-ptx", "--nvvmpath"]).arg(&nvvm);
+    nvlink.args(inputs).arg("-o").arg(ptx);
+    run(nvlink)?;
+    // It ends the text with NULs.
+    let text = fs::read_to_string(ptx).cannot("read", ptx)?;
+    Ok(nvvm_setup::write(ptx, text.trim_end_matches('\0'))?)
+}
+
