@@ -3,6 +3,9 @@
 set -u
 cd "$(dirname "$0")"
 OUT=${OUT:-$PWD}
+WORK=$(mktemp -d)
+LOG=$WORK/log
+trap 'rm -rf "$WORK"' EXIT
 
 # Every folder of PTX beside `cuda` and `rust` is one more column.
 part_bench() {
@@ -15,6 +18,39 @@ part_bench() {
 
 part_tests() {
     NVVM_DEVICE=gpu tests/run-tests tests "$@"
+}
+
+# Each example runs as it is, then under compute-sanitizer. An argument selects by name.
+part_examples() {
+    local passed=0 failed=0 skipped=0 program tool
+    for program in "$PWD"/examples/*"${1:-}"*; do
+        for tool in "" memcheck; do
+            if [[ $tool ]] && ! command -v compute-sanitizer >/dev/null; then
+                skipped=$((skipped + 1))
+            elif (cd "$OUT" && NVVM_DEVICE=gpu timeout 120 ${tool:+compute-sanitizer --tool $tool --error-exitcode 1} \
+                "$program" >"$LOG" 2>&1); then
+                passed=$((passed + 1))
+                [[ $tool ]] || sed "s/^/${program##*/}: /" "$LOG"
+            else
+                failed=$((failed + 1))
+                echo "FAILED ${program##*/} $tool" && tail -n 15 "$LOG"
+            fi
+        done
+    done
+    echo "$passed passed, $failed failed, $skipped skipped"
+    ((failed == 0))
+}
+
+part_conformance() {
+    local modules=$WORK/conformance arch=()
+    mkdir "$modules" && tar -xf conformance/modules.tar.xz -C "$modules" || return
+    if command -v ptxas >/dev/null; then
+        arch=(--ptxas "sm_$(nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader | tr -d .)")
+    fi
+    conformance/nvvm-conformance "$modules" "${arch[@]}" "$@" >"$OUT/conformance.txt"
+    local status=$?
+    tail -n 40 "$OUT/conformance.txt" | cut -c 1-200
+    return $status
 }
 
 if (($# > 0)); then

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use clap::Args;
 use cuda_builder::internal::{Kind, Session, assemble};
 use cuda_builder::{CudaBuilder, NvvmArch, Resources};
-use nvvm_bench::cases::KERNELS;
+use cuda_launch::{Device, Launch};
+use libtest_mimic::Trial;
+use nvvm_bench::cases::{Abi, Argument, Case, KERNELS};
 use nvvm_setup::{Wheels, clear};
 
-use crate::support::{Result, build_program, capture, execute, parallel, root, scratch};
+use crate::support::{Result, Tally, build_program, capture, execute, parallel, read, root, scratch};
 use crate::{build_time, upstream};
 
 /// The architecture of the GPU that the published figures are from.
@@ -81,6 +84,41 @@ fn each_kernel(dir: &Path, compile: impl Fn(&str, &Path) -> Result<()> + Sync) -
         result.unwrap_or_else(|error| eprintln!("{kernel} does not build:\n{error}"));
     }
     Ok(())
+}
+
+/// Runs both sides of each benchmark on the simulator, on small inputs, and compares their outputs.
+pub(crate) fn compare_outputs() -> Result<Tally> {
+    let session = Arc::new(session(ARCH)?);
+    let trial = |kernel: &&'static str| {
+        let (kernel, session) = (*kernel, Arc::clone(&session));
+        let compare = move || -> Result<()> {
+            let (case, ptx) =
+                (Case::new(kernel, true).ok_or("it has no case")?, scratch("bench-outputs")?.join(kernel));
+            capture(&mut nvcc(ARCH, &source(kernel, "cu"), &ptx)?)?;
+            let expected = simulate(kernel, &case, &read(&ptx)?, Abi::Cuda)?;
+            let ours = session.compile_file(&source(kernel, "rs"), Kind::Kernels, &ptx)?;
+            Ok(case.compare(&simulate(kernel, &case, &ours, Abi::Rust)?, &expected)?)
+        };
+        Trial::test(kernel, move || Ok(compare()?))
+    };
+    Tally::of_trials(KERNELS.iter().map(trial).collect(), None)
+}
+
+fn simulate(name: &str, case: &Case, ptx: &str, abi: Abi) -> Result<Vec<u32>> {
+    let device = Device::simulator();
+    let upload = |argument: &Argument| match argument {
+        Argument::Input(words, _) => device.upload(words),
+        Argument::Output(words, _) => device.upload(&vec![u32::from_le_bytes([case.poison(); 4]); *words]),
+        _ => device.upload(&[]),
+    };
+    let buffers = case.arguments.iter().map(upload).collect::<cuda_launch::Result<Vec<_>>>()?;
+    let addresses: Vec<u64> = buffers.iter().map(|buffer| buffer.as_ptr().addr() as u64).collect();
+    let kernel = device.load(ptx.as_bytes())?.kernel(name)?;
+    let call = case.parameters(abi, &addresses).iter().fold(kernel.call(), |call, bytes| call.array(bytes));
+    // SAFETY: the simulator checks the parameters' sizes and every access.
+    unsafe { call.launch(Launch::new(case.grid, case.block)) }?;
+    let output = case.arguments.iter().position(|argument| matches!(argument, Argument::Output(..)));
+    Ok(buffers[output.ok_or("it has no output")?].to_vec()?)
 }
 
 fn resources(dir: &Path, arch: NvvmArch) -> Result<()> {

@@ -1,24 +1,42 @@
 //! `cargo xtask gpu-bundle`: compiled device code and the programs that run it, with a `run` script.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use nvvm_setup::{Context, clear};
 
-use crate::bench;
 use crate::support::{Result, build_program, capture, root};
+use crate::{bench, conformance, examples};
 
 /// Each part fills the folder of its name, which `run` knows how to run.
 type Part = (&'static str, fn(&Path) -> Result<()>);
 
-const PARTS: &[Part] = &[("bench", benchmarks), ("tests", crate::run::pack)];
+const PARTS: &[Part] = &[
+    ("tests", crate::run::pack),
+    ("examples", examples::pack),
+    ("conformance", conformance::pack),
+    ("bench", benchmarks),
+];
 
 pub(crate) fn run(dir: &Path, only: &[String]) -> Result<()> {
     if let Some(unknown) = only.iter().find(|name| PARTS.iter().all(|part| part.0 != *name)) {
         let names: Vec<_> = PARTS.iter().map(|part| part.0).collect();
         return Err(format!("there is no part `{unknown}`; expected {}", names.join(", ")).into());
     }
+    let dir = start(dir)?;
+    for (name, pack) in PARTS.iter().filter(|part| only.is_empty() || only.iter().any(|name| name == part.0))
+    {
+        eprintln!("{:>12} {name}", "Packing");
+        clear(&dir.join(name))?;
+        pack(&dir.join(name))?;
+    }
+    println!("On the GPU machine: {}/run [PART [ARGUMENTS]]", dir.display());
+    Ok(())
+}
+
+/// Makes `dir` a bundle if it is none yet, and returns its absolute path.
+pub(crate) fn start(dir: &Path) -> Result<PathBuf> {
     let dir = std::path::absolute(dir)?;
     if fs::read_dir(&dir).is_ok_and(|mut files| files.next().is_some()) && !dir.join(".gpu-bundle").exists() {
         return Err(
@@ -28,14 +46,7 @@ pub(crate) fn run(dir: &Path, only: &[String]) -> Result<()> {
     fs::create_dir_all(&dir).cannot("create", &dir)?;
     nvvm_setup::write(&dir.join(".gpu-bundle"), "")?;
     fs::copy(root().join("xtask/bundle-run.sh"), dir.join("run")).cannot("write", &dir.join("run"))?;
-    for (name, pack) in PARTS.iter().filter(|part| only.is_empty() || only.iter().any(|name| name == part.0))
-    {
-        eprintln!("{:>12} {name}", "Packing");
-        clear(&dir.join(name))?;
-        pack(&dir.join(name))?;
-    }
-    println!("On the GPU machine: {}/run [PART [ARGUMENTS]]", dir.display());
-    Ok(())
+    Ok(dir)
 }
 
 /// Copies a program without its symbols, which are most of its size.

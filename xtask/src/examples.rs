@@ -24,14 +24,16 @@ const BUILDS: [(NvvmArch, bool, DebugInfo); 8] = [
 
 /// Each example's folder and package.
 fn examples() -> Vec<(PathBuf, String)> {
-    let scripts = files(&root().join("examples"), &["rs"]).into_iter().filter(|file| file.ends_with("build.rs"));
+    let scripts =
+        files(&root().join("examples"), &["rs"]).into_iter().filter(|file| file.ends_with("build.rs"));
     let example = |dir: &Path| Some((dir.to_owned(), dir.file_name()?.to_str()?.replace('_', "-")));
     scripts.filter_map(|script| example(script.parent()?)).collect()
 }
 
 /// Each example's program in each profile, under a name that tells both.
 fn programs() -> Result<Vec<(String, PathBuf)>> {
-    let (packages, mut programs): (Vec<String>, _) = (examples().into_iter().map(|example| example.1).collect(), Vec::new());
+    let (packages, mut programs): (Vec<String>, _) =
+        (examples().into_iter().map(|example| example.1).collect(), Vec::new());
     for pipeline in ["debug", "release"] {
         let dir = build_programs(&packages, pipeline == "release")?;
         programs.extend(packages.iter().map(|package| (format!("{package}.{pipeline}"), dir.join(package))));
@@ -42,15 +44,21 @@ fn programs() -> Result<Vec<(String, PathBuf)>> {
 pub(crate) fn run() -> Result<Tally> {
     let mut trials = Vec::new();
     for (name, program) in programs()? {
-        let run = move || Ok(capture(Command::new(program).env("NVVM_DEVICE", "sim").current_dir(scratch("examples")?)).map(drop)?);
+        let run = move || {
+            Ok(capture(Command::new(program).env("NVVM_DEVICE", "sim").current_dir(scratch("examples")?))
+                .map(drop)?)
+        };
         trials.push(Trial::test(name, run));
     }
     for (dir, package) in examples() {
         let sources = files(&dir, &["cu"]);
         let needs_hopper = std::fs::read_to_string(dir.join("build.rs"))?.contains("Compute90a");
-        for (arch, release, debug) in BUILDS.into_iter().filter(|build| !needs_hopper || build.0 == Compute90) {
-            let builder = CudaBuilder::new(dir.join("kernels")).release(release).debug(debug).build_args(&["--quiet"]);
-            let builder = builder.arch(if needs_hopper { NvvmArch::Compute90a } else { arch }).output(Output::Cubin);
+        for (arch, release, debug) in BUILDS.into_iter().filter(|build| !needs_hopper || build.0 == Compute90)
+        {
+            let builder =
+                CudaBuilder::new(dir.join("kernels")).release(release).debug(debug).build_args(&["--quiet"]);
+            let builder =
+                builder.arch(if needs_hopper { NvvmArch::Compute90a } else { arch }).output(Output::Cubin);
             let builder = sources.iter().fold(builder, CudaBuilder::link_cuda);
             let name = format!("{package} assembles [{}, release: {release}, {debug:?}]", arch.sm_name());
             trials.push(Trial::test(name, move || Ok(builder.build().map(drop)?)));

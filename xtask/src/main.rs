@@ -5,6 +5,8 @@ mod build_time;
 mod bundle;
 mod conformance;
 mod directives;
+mod examples;
+mod installed;
 mod ptx;
 mod run;
 mod support;
@@ -37,6 +39,8 @@ enum Command {
     RunTests(SuiteOptions),
     /// Run rustc's own tests, crates from crates.io and random programs on the device
     Conformance(conformance::Options),
+    /// Install the product outside the checkout, and run a new project
+    Installed { route: installed::Route },
     /// Time the benchmark kernels and their build beside nvcc's
     Bench(bench::Options),
     /// Pack tests, examples and benchmarks for a GPU machine without Rust or a network
@@ -55,6 +59,7 @@ fn main() -> ExitCode {
         Command::RunTests(options) => run::run(&options).map(Some),
         Command::Ui(options) => ui::run(&options).map(Some),
         Command::Conformance(options) => conformance::run(&options).map(Some),
+        Command::Installed { route } => installed::run(route).map(Some),
         Command::Bench(options) => bench::run(&options).map(|()| None),
         Command::GpuBundle { dir, parts } => bundle::run(&dir, &parts).map(|()| None),
     };

@@ -60,12 +60,19 @@ pub(crate) fn cargo() -> Command {
 
 /// Builds a package's program of the same name, and returns it.
 pub(crate) fn build_program(package: &str, release: bool) -> Result<PathBuf> {
+    Ok(build_programs(&[package.to_owned()], release)?.join(package))
+}
+
+/// Builds packages' programs, and returns their folder.
+pub(crate) fn build_programs(packages: &[String], release: bool) -> Result<PathBuf> {
     let mut cargo = cargo();
-    cargo.args(["build", "--quiet", "--package", package, "--bin", package]);
+    cargo
+        .args(["build", "--quiet", "--bins"])
+        .args(packages.iter().map(|package| format!("--package={package}")));
     execute(cargo.args(release.then_some("--release")))?;
     let own = std::env::current_exe()?;
     let target = own.ancestors().nth(2).ok_or("xtask lies in no target folder")?;
-    Ok(target.join(if release { "release" } else { "debug" }).join(package))
+    Ok(target.join(if release { "release" } else { "debug" }))
 }
 
 /// Runs a command with its output shown.

@@ -7,7 +7,7 @@ use cuda_builder::internal::Session;
 
 use crate::directives::SuiteOptions;
 use crate::support::{Result, Tally, cargo};
-use crate::{ptx, ui};
+use crate::{bench, conformance, examples, installed, ptx, ui};
 
 type Suite = (&'static str, fn() -> Result<Tally>);
 
@@ -16,6 +16,10 @@ const SUITES: &[Suite] = &[
     ("ptx", || ptx::run(&SuiteOptions::default())),
     ("run", || crate::run::run(&SuiteOptions::default())),
     ("ui", || ui::run(&SuiteOptions::default())),
+    ("examples", examples::run),
+    ("bench", bench::compare_outputs),
+    ("conformance", || conformance::run(&conformance::Options { sample: true, ..Default::default() })),
+    ("installed", || installed::run(installed::Route::Git)),
 ];
 
 pub(crate) fn run(only: &[String]) -> Result<Tally> {

@@ -40,7 +40,7 @@ pub enum Output {
     Fatbin,
     /// The NVVM IR text given to libnvvm.
     NvvmIr,
-    /// NVIDIA's LTO IR, which nvlink or nvJitLink optimises together with CUDA C++. 
+    /// NVIDIA's LTO IR, which nvlink or nvJitLink optimises together with CUDA C++.
     LtoIr,
 }
 
@@ -90,7 +90,7 @@ pub struct CudaBuilder {
     pub(crate) target_dir: Option<PathBuf>,
     pub(crate) launchers: Option<PathBuf>,
     pub(crate) cuda_sources: Vec<PathBuf>,
-pub(crate) report: bool,
+    pub(crate) report: bool,
     pub(crate) budget: Option<Budget>,
 }
 
@@ -137,7 +137,7 @@ impl CudaBuilder {
             target_dir: None,
             launchers: None,
             cuda_sources: Vec::new(),
-report: false,
+            report: false,
             budget: None,
         }
     }

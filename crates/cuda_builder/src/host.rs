@@ -81,7 +81,7 @@ pub(crate) fn watch_dep_info_vars(text: &str) {
 /// The inputs of a Makefile rule, in which only spaces are escaped.
 fn dep_info_files(text: &str) -> Vec<PathBuf> {
     let text = text.replace("\\\n", " ");
-let inputs = text.lines().next().and_then(|rule| rule.split_once(": ")).map_or("", |rule| rule.1);
+    let inputs = text.lines().next().and_then(|rule| rule.split_once(": ")).map_or("", |rule| rule.1);
     let inputs = inputs.replace("\\ ", "\0");
     inputs.split(' ').filter(|input| !input.is_empty()).map(|input| input.replace('\0', " ").into()).collect()
 }

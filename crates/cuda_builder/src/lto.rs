@@ -39,7 +39,9 @@ fn with_kernels_kept(ir: String) -> String {
     let (count, list) = (kernels.len(), kernels.join(", "));
     match count {
         0 => ir,
-        _ => format!("{ir}\n@llvm.used = appending global [{count} x i8*] [{list}], section \"llvm.metadata\"\n"),
+        _ => format!(
+            "{ir}\n@llvm.used = appending global [{count} x i8*] [{list}], section \"llvm.metadata\"\n"
+        ),
     }
 }
 
@@ -53,7 +55,12 @@ pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path) -> R
         let mut nvcc = Command::new(toolkit.tool("nvcc")?);
         nvcc.args(["-dlto", "-rdc=true", "-fatbin", "-arch", session.arch.sm_name()]);
         // The linker refuses modules that differ in these.
-        let maths = [("fmad", options.fma), ("ftz", options.ftz), ("prec-div", !options.fast_div), ("prec-sqrt", !options.fast_sqrt)];
+        let maths = [
+            ("fmad", options.fma),
+            ("ftz", options.ftz),
+            ("prec-div", !options.fast_div),
+            ("prec-sqrt", !options.fast_sqrt),
+        ];
         nvcc.args(maths.map(|(name, on)| format!("--{name}={on}")));
         nvcc.arg(source).arg("-o").arg(&object).args(["-MMD", "-MF"]).arg(&dep_info);
         host::show(&run(nvcc)?);
@@ -67,7 +74,8 @@ pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path) -> R
     if !nvvm.join("lib64/libnvvm.so").exists() {
         nvvm = ptx.with_file_name("nvvm");
         nvvm_setup::clear(&nvvm.join("lib64"))?;
-        std::os::unix::fs::symlink(&toolkit.libnvvm, nvvm.join("lib64/libnvvm.so")).cannot("link into", &nvvm)?;
+        std::os::unix::fs::symlink(&toolkit.libnvvm, nvvm.join("lib64/libnvvm.so"))
+            .cannot("link into", &nvvm)?;
     }
     let mut nvlink = Command::new(toolkit.tool("nvlink")?);
     nvlink.args(["--arch", session.arch.sm_name(), "-dlto", "--emit-ptx", "--nvvmpath"]).arg(&nvvm);
@@ -77,4 +85,3 @@ pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path) -> R
     let text = fs::read_to_string(ptx).cannot("read", ptx)?;
     Ok(nvvm_setup::write(ptx, text.trim_end_matches('\0'))?)
 }
-

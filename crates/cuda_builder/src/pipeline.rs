@@ -19,8 +19,8 @@ use crate::{
 pub struct Build {
     /// The compiled kernels.
     pub path: PathBuf,
-    
-/// Each kernel on each architecture, if a report or a budget was asked for.
+
+    /// Each kernel on each architecture, if a report or a budget was asked for.
     pub resources: Vec<Resources>,
 }
 
@@ -99,7 +99,7 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
     if let Some(file) = &builder.launchers {
         write_launchers(&host::out_dir().unwrap_or_default().join(file), &result, ptx)?;
     }
-    Ok(Build { path,  resources })
+    Ok(Build { path, resources })
 }
 
 /// The launchers embed copies that lie beside them, so that the three files can be moved together.
@@ -147,7 +147,9 @@ impl Places {
 /// Returns the PTX file. The intermediate forms that were asked for lie beside it.
 fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places) -> Result<PathBuf> {
     let ptx = places.ptx(session.arch);
-    let wants_ir = builder.emit == Some(EmitOption::LlvmIr) || builder.final_module_path.is_some() || !builder.cuda_sources.is_empty();
+    let wants_ir = builder.emit == Some(EmitOption::LlvmIr)
+        || builder.final_module_path.is_some()
+        || !builder.cuda_sources.is_empty();
     session.options.keep_ir = (wants_ir || matches!(builder.output, Output::NvvmIr | Output::LtoIr))
         .then(|| ptx.with_extension("ll"));
     session.options.keep_bitcode =
@@ -162,9 +164,9 @@ fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places) -> Res
         )?;
     }
     if !builder.cuda_sources.is_empty() {
-lto::link_cuda(session, &builder.cuda_sources, &ptx)?;
-}
-Ok(ptx)
+        lto::link_cuda(session, &builder.cuda_sources, &ptx)?;
+    }
+    Ok(ptx)
 }
 
 fn watch_tools(session: &Session) -> Result<()> {

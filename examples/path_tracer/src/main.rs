@@ -10,7 +10,8 @@ use path_tracer_kernels::{Material, Sphere, Vec3, View, pixel, vec3};
 include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 
 fn scene() -> Vec<Sphere> {
-    let on_ground = |x: f32, z: f32, radius: f32, material| Sphere { centre: vec3(x, radius, z), radius, material };
+    let on_ground =
+        |x: f32, z: f32, radius: f32, material| Sphere { centre: vec3(x, radius, z), radius, material };
     let ground = Material::Matte { colour: Vec3::splat(0.5) };
     let mut scene = vec![
         Sphere { centre: vec3(0.0, -500.0, 0.0), radius: 500.0, material: ground },
@@ -44,11 +45,21 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut image, start) = (device.upload(&vec![[0; 3]; count])?, Instant::now());
     kernels.render(Launch::for_elements(count), &device.upload(&scene)?, view, &mut image)?;
     let image = image.to_vec()?;
-    println!("{width} x {height} pixels of {samples} samples took {:.1?} on {}", start.elapsed(), device.name()?);
+    println!(
+        "{width} x {height} pixels of {samples} samples took {:.1?} on {}",
+        start.elapsed(),
+        device.name()?
+    );
 
     // A last bit can send a ray another way, so single pixels differ and their mean does not.
     let checked = (0..count).step_by(count / 300);
-    let error = |i: usize| pixel(&scene, &view, i as u32).into_iter().zip(image[i]).map(|(a, b)| f64::from(a.abs_diff(b))).sum::<f64>();
+    let error = |i: usize| {
+        pixel(&scene, &view, i as u32)
+            .into_iter()
+            .zip(image[i])
+            .map(|(a, b)| f64::from(a.abs_diff(b)))
+            .sum::<f64>()
+    };
     let mean = checked.clone().map(error).sum::<f64>() / (3 * checked.len()) as f64;
     assert!(mean < 2.0, "the CPU's pixels differ by {mean:.1} levels on average");
 

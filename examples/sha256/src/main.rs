@@ -13,7 +13,12 @@ fn main() -> cuda_launch::Result<()> {
     let bounds: Vec<usize> = (0..=count).map(|i| (0..i).sum()).collect();
     let bytes: Vec<u8> = (0..bounds[count]).map(|i| (i % 251) as u8).collect();
     let mut digests = device.upload(&vec![[0; 32]; count])?;
-    kernels.hash(Launch::for_elements(count), &device.upload(&bytes)?, &device.upload(&bounds)?, &mut digests)?;
+    kernels.hash(
+        Launch::for_elements(count),
+        &device.upload(&bytes)?,
+        &device.upload(&bounds)?,
+        &mut digests,
+    )?;
 
     for (digest, bound) in digests.to_vec()?.iter().zip(bounds.windows(2)) {
         assert_eq!(*digest, *Sha256::digest(&bytes[bound[0]..bound[1]]));

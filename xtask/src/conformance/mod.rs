@@ -20,7 +20,8 @@ use cuda_builder::{CudaBuilder, NvvmArch};
 use nvvm_conformance::{INDEX, KNOWN_FAILURES, Plan, Test};
 use nvvm_setup::{Stamp, write};
 
-use crate::support::{Result, Tally, build_program, root, scratch};
+use crate::bundle::copy_program;
+use crate::support::{Result, Tally, build_program, capture, root, scratch};
 
 pub(crate) const ARCH: NvvmArch = NvvmArch::Compute90;
 
@@ -43,6 +44,9 @@ pub(crate) struct Options {
     /// How many random programs [default: 2000, or 40 in the sample]
     #[arg(long, value_name = "N")]
     pub(crate) programs: Option<u64>,
+    /// Run nothing, and pack these tests as the `conformance` part of the GPU bundle in this folder
+    #[arg(long, value_name = "BUNDLE")]
+    pub(crate) pack: Option<PathBuf>,
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
@@ -101,7 +105,11 @@ pub(crate) fn modules() -> Result<PathBuf> {
 }
 
 pub(crate) fn run(options: &Options) -> Result<Tally> {
-    compile(options)?;
+    let tests = compile(options)?;
+    if let Some(bundle) = &options.pack {
+        pack_tests(&tests, &crate::bundle::start(bundle)?.join("conformance"))?;
+        return Ok(Tally { skipped: tests.len() as u64, ..Tally::default() });
+    }
     let mut runner = Command::new(build_program("nvvm-conformance", false)?);
     Tally::of_command(runner.arg(modules()?).args([
         "--on",
@@ -153,6 +161,28 @@ pub(crate) fn compile(options: &Options) -> Result<Vec<Test>> {
     write(&modules()?.join(INDEX), &serde_json::to_string(&tests)?)?;
     fs::copy(support_file(KNOWN_FAILURES), modules()?.join(KNOWN_FAILURES))?;
     Ok(tests)
+}
+
+/// Packs every suite, with its runner.
+pub(crate) fn pack(dir: &Path) -> Result<()> {
+    pack_tests(&compile(&Options::default())?, dir)
+}
+
+fn pack_tests(tests: &[Test], dir: &Path) -> Result<()> {
+    let used = tests.iter().filter_map(|test| match &test.plan {
+        Plan::Run { module, .. } => Some(&**module),
+        _ => None,
+    });
+    // Modules of one suite and pipeline stay together, where the compressor finds what they share.
+    let mut seen = std::collections::HashSet::new();
+    let files = used.filter(|module| seen.insert(*module)).chain([INDEX, KNOWN_FAILURES]);
+    fs::create_dir_all(dir)?;
+    let mut tar = Command::new("tar");
+    tar.arg("-cf")
+        .arg(std::path::absolute(dir)?.join("modules.tar.xz"))
+        .args(["-I", "xz -T0 --lzma2=preset=1,dict=16MiB"]);
+    capture(tar.current_dir(modules()?).args(files))?;
+    copy_program(&build_program("nvvm-conformance", false)?, &dir.join("nvvm-conformance"))
 }
 
 fn support_file(name: impl AsRef<Path>) -> PathBuf {

@@ -13,7 +13,8 @@ shared!(static A: [[f32; TILE]; TILE]; static B: [[f32; TILE]; TILE]);
 #[kernel(block_dim(16, 16))]
 pub unsafe fn matmul(a: &[f32], b: &[f32], c: *mut [f32], m: usize, k: usize, n: usize) {
     let (x, y) = (thread::thread_idx_x() as usize, thread::thread_idx_y() as usize);
-    let (row, column) = (thread::block_idx_y() as usize * TILE + y, thread::block_idx_x() as usize * TILE + x);
+    let (row, column) =
+        (thread::block_idx_y() as usize * TILE + y, thread::block_idx_x() as usize * TILE + x);
     let mut sum = 0.0;
     for start in (0..k).step_by(TILE) {
         // SAFETY: each thread writes its own elements, and barriers keep the writes from the reads.

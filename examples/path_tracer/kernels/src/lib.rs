@@ -67,7 +67,8 @@ fn trace(scene: &[Sphere], mut origin: Vec3, mut direction: Vec3, random: &mut R
             return filter * Vec3::ONE.lerp(vec3(0.5, 0.7, 1.0), 0.5 * (direction.y + 1.0));
         };
         origin += distance * direction;
-        let (colour, onward) = sphere.material.scatter(direction, (origin - sphere.centre).normalize(), random);
+        let (colour, onward) =
+            sphere.material.scatter(direction, (origin - sphere.centre).normalize(), random);
         (filter, direction) = (filter * colour, onward.normalize_or(Vec3::Y));
     }
     Vec3::ZERO
@@ -89,12 +90,16 @@ impl Material {
     fn scatter(self, ray: Vec3, normal: Vec3, random: &mut Random) -> (Vec3, Vec3) {
         match self {
             Self::Matte { colour } => (colour, normal + random.direction()),
-            Self::Metal { colour, roughness } => (colour, ray.reflect(normal) + roughness * random.direction()),
+            Self::Metal { colour, roughness } => {
+                (colour, ray.reflect(normal) + roughness * random.direction())
+            }
             Self::Glass { refraction } => {
-                let (normal, ratio) = if ray.dot(normal) < 0.0 { (normal, 1.0 / refraction) } else { (-normal, refraction) };
+                let (normal, ratio) =
+                    if ray.dot(normal) < 0.0 { (normal, 1.0 / refraction) } else { (-normal, refraction) };
                 // Schlick's approximation of how much is mirrored.
                 let head_on = ((1.0 - ratio) / (1.0 + ratio)).powi(2);
-                let mirrored = random.fraction() < head_on + (1.0 - head_on) * (1.0 + ray.dot(normal)).powi(5);
+                let mirrored =
+                    random.fraction() < head_on + (1.0 - head_on) * (1.0 + ray.dot(normal)).powi(5);
                 let bent = ray.refract(normal, ratio);
                 (Vec3::ONE, if mirrored || bent == Vec3::ZERO { ray.reflect(normal) } else { bent })
             }
@@ -110,7 +115,8 @@ impl Random {
     }
 
     fn direction(&mut self) -> Vec3 {
-        let (y, (sin, cos)) = (2.0 * self.fraction() - 1.0, (core::f32::consts::TAU * self.fraction()).sin_cos());
+        let (y, (sin, cos)) =
+            (2.0 * self.fraction() - 1.0, (core::f32::consts::TAU * self.fraction()).sin_cos());
         let radius = (1.0 - y * y).sqrt();
         vec3(radius * cos, y, radius * sin)
     }
