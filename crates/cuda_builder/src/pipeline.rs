@@ -193,7 +193,7 @@ fn advise(builder: &CudaBuilder, ptx: &Path, resources: &[Resources]) -> Result<
         });
     }
     let text = fs::read_to_string(ptx).cannot("read", ptx)?;
-    if !text.contains(".entry ") && !text.contains(".visible ") {
+    if !text.contains(".entry ") && !text.contains(".visible .func") {
         host::warn(&format!("{} has no kernels; mark a function with `#[kernel]`", builder.input.display()));
     }
     if builder.report && host::out_dir().is_some() {

@@ -106,7 +106,8 @@ fn build(
         if module == ROOT {
             text += "#[macro_use]\nextern crate test_attribute;\n";
         } else {
-            text += &format!("mod {module};\n");
+            // The root file's own tests must not be exported once more.
+            text = text.replace("#[test]", "") + &format!("mod {module};\n");
         }
         write(&dir.join("tests/lib.rs"), &text)?;
 

@@ -96,6 +96,9 @@ pub(super) fn compile(context: &Context<'_>) -> Result<Vec<Test>> {
         }
     }
     let mut results = batch::link(context, &members, &[]);
+    // A test's crate attributes, such as its recursion limit, do not reach the program that links it.
+    let unlinked: Vec<Test> = results.extract_if(.., |test| matches!(test.plan, Plan::NotBuilt(_))).collect();
+    alone.extend(selected.iter().filter(|test| unlinked.iter().any(|other| other.name == test.name)));
     results.extend(parallel(&alone, |test| {
         let mut rustc = context.rustc();
         rustc.current_dir(&tests).arg(&test.edition).arg(&test.file);
