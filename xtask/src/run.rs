@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cuda_builder::NvvmArch::Compute90;
-use cuda_builder::internal::{Kind, assemble};
+use cuda_builder::internal::Kind;
 use nvvm_setup::{Context, clear};
 
 use crate::bench::nvcc;
@@ -55,7 +55,10 @@ fn compile(case: &Case) -> Result<()> {
     capture(&mut command)?;
     // The simulator accepts some PTX that a GPU's driver would not. Programs are large, and have no inline PTX.
     if !is_program {
-        assemble(&session.toolkit, case.arch(), &ptx, &ptx.with_extension("cubin"))?;
+        // Relocatable code is far quicker to make: each function is compiled once, not once for each kernel.
+        let mut ptxas = Command::new(session.toolkit.tool("ptxas")?);
+        ptxas.args(["-O0", "-c", "-arch", case.arch().sm_name()]).arg(&ptx);
+        capture(ptxas.arg("-o").arg(ptx.with_extension("o")))?;
     }
 
     let stem = case.file.strip_prefix("tests/run")?.with_extension("").to_string_lossy().replace('/', "-");

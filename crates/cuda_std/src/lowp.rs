@@ -33,7 +33,16 @@ impl F16 {
     #[inline(always)]
     pub fn from_f32(value: f32) -> Self {
         #[cfg(not(target_os = "cuda"))]
-        return Self(half::f16::from_f32(value).to_bits());
+        {
+            let (sign, size) = ((value.to_bits() >> 16) as u16 & 0x8000, value.abs());
+            let rebiased = size.to_bits().wrapping_sub(112 << 23);
+            return Self(match size {
+                ..6.103_515_6e-5 => sign | (size * 16_777_216.0).round_ties_even() as u16,
+                ..65520.0 => sign | ((rebiased + 0xfff + (rebiased >> 13 & 1)) >> 13) as u16,
+                _ if size.is_nan() => 0x7fff,
+                _ => sign | 0x7c00,
+            });
+        }
         let bits: u16;
         // SAFETY: arithmetic on registers.
         unsafe { ptx!("cvt.rn.f16.f32 {}, {};", out(reg16) bits, in(reg32) value, options(pure, nomem)) };
@@ -44,7 +53,11 @@ impl F16 {
     #[inline(always)]
     pub fn to_f32(self) -> f32 {
         #[cfg(not(target_os = "cuda"))]
-        return half::f16::from_bits(self.0).to_f32();
+        {
+            let bits = u32::from(self.0 & 0x8000) << 16 | u32::from(self.0 & 0x7fff) << 13;
+            let finite = self.0 & 0x7c00 != 0x7c00;
+            return if finite { f32::from_bits(bits) * 2f32.powi(112) } else { f32::from_bits(bits | 0x7f80_0000) };
+        }
         let value: f32;
         // SAFETY: arithmetic on registers.
         unsafe { ptx!("cvt.f32.f16 {}, {};", out(reg32) value, in(reg16) self.0, options(pure, nomem)) };

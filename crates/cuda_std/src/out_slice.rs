@@ -11,7 +11,7 @@ use crate::thread;
 /// number, whatever the launch's shape, so the references never overlap. `N` is part of the type because
 /// all threads must cut alike.
 ///
-/// The host passes it as it does a slice: a pointer, then a length in elements. No other parameter may
+/// The host passes it as it does a slice: a non-null pointer, then a length in elements. No other parameter may
 /// point into the same memory, and the elements must be initialised.
 ///
 /// ```
@@ -47,6 +47,8 @@ impl<T, const N: usize> OutSlice<'_, T, N> {
     /// The start of the whole buffer, for accesses that the caller keeps apart by other means.
     #[inline(always)]
     pub fn as_mut_ptr(&mut self) -> *mut T {
+        // SAFETY: a slice's address is never null. Saying so spares a test of each `Option<&mut T>` made from it.
+        unsafe { core::hint::assert_unchecked(!self.elements.is_null()) };
         self.elements.cast()
     }
 

@@ -67,9 +67,19 @@ pub fn block_size() -> u32 {
 /// another's; 2^53 is past the end of every slice.
 const MOST_BLOCKS: usize = usize::MAX >> 11;
 
+/// Most launches are, and their numbering is one instruction instead of twenty.
+#[inline(always)]
+fn is_one_dimensional() -> bool {
+    block_dim_y() | block_dim_z() | grid_dim_y() | grid_dim_z() == 1
+}
+
 /// This thread's number in the whole launch, whatever its shape: blocks in order, x fastest.
 #[inline(always)]
 pub fn rank_in_grid() -> usize {
+    if is_one_dimensional() {
+        return block_idx_x() as usize * block_dim_x() as usize + thread_idx_x() as usize;
+    }
+    core::hint::cold_path();
     let row = block_idx_z() * grid_dim_y() + block_idx_y();
     let block = row as usize * grid_dim_x() as usize + block_idx_x() as usize;
     block.min(MOST_BLOCKS) * block_size() as usize + rank_in_block() as usize
@@ -78,6 +88,10 @@ pub fn rank_in_grid() -> usize {
 /// The number of threads in the whole launch.
 #[inline(always)]
 pub fn grid_size() -> usize {
+    if is_one_dimensional() {
+        return grid_dim_x() as usize * block_dim_x() as usize;
+    }
+    core::hint::cold_path();
     let blocks = (grid_dim_z() * grid_dim_y()) as usize * grid_dim_x() as usize;
     blocks.min(MOST_BLOCKS) * block_size() as usize
 }

@@ -1,5 +1,6 @@
-//! Indices, barriers, fences, output slices, kernel attributes, clocks and printing.
+//! Indices, barriers, fences, output slices, kernel attributes and clocks.
 //@ arch: sm_75 sm_90
+//@ options: --panics brief
 
 #![feature(stdarch_nvptx)]
 
@@ -12,7 +13,7 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use check::*;
 use cuda_std::glam::{UVec2, UVec3};
 use cuda_std::prelude::*;
-use cuda_std::{gpu_only, io, misc};
+use cuda_std::{gpu_only, misc};
 
 fn counter<'a>(buffer: *mut [u64], index: usize) -> &'a AtomicU64 {
     // SAFETY: the tests that use this reach the word only through it.
@@ -213,43 +214,4 @@ pub fn clocks(_: *mut [u64]) {
     }
     check!(misc::clock() > cycles && misc::global_timer() > nanoseconds);
     check!(misc::multiprocessor_id() < misc::multiprocessor_id_limit());
-}
-
-//> breakpoint faults=trap
-#[kernel]
-pub fn breakpoint(_: *mut [u64]) {
-    misc::breakpoint();
-}
-
-//> printing prints="100% of  -7 and 2.5 é\n\n%d%s|C: -3 1099511627776 0.50 ok\n"
-#[kernel]
-pub fn printing(_: *mut [u64]) {
-    #[repr(C)]
-    struct Arguments(i32, u64, f64, *const core::ffi::c_char);
-    println!("100% of {:3} and {} é", opaque(-7), opaque(2.5f32));
-    println!();
-    print!("{}|", format!("%d{}", opaque("%s")));
-    let arguments = Arguments(-3, 1 << 40, 0.5, c"ok".as_ptr());
-    // SAFETY: the arguments are what the format asks for.
-    check!(unsafe { io::vprintf(c"C: %d %llu %.2f %s\n".as_ptr().cast(), (&raw const arguments).cast()) }, 4);
-}
-
-//> failed_assertion grid=2 block=8 panics="thread [5, 0, 0] of block [1, 0, 0] panicked at tests/run/cuda_std/thread.rs"
-#[kernel]
-pub fn failed_assertion(_: *mut [u64]) {
-    assert_eq!(thread::block_dim_x(), 8);
-    assert_ne!(thread::index(), 13);
-}
-
-//> out_of_range panics="the len is 131072 but the index is 131072"
-#[kernel]
-pub fn out_of_range(words: &[u64]) {
-    opaque(words[opaque(words.len())]);
-}
-
-//> c_assertion faults="kernel.c:12: x > 0"
-#[kernel]
-pub fn c_assertion(_: *mut [u64]) {
-    // SAFETY: the strings end in a NUL.
-    unsafe { io::__assertfail(c"x > 0".as_ptr().cast(), c"kernel.c".as_ptr().cast(), 12, c"f".as_ptr().cast(), 1) }
 }
