@@ -41,6 +41,10 @@ part_examples() {
     ((failed == 0))
 }
 
+part_tools() {
+    tools/check.sh
+}
+
 part_conformance() {
     local modules=$WORK/conformance arch=()
     mkdir "$modules" && tar -xf conformance/modules.tar.xz -C "$modules" || return
@@ -59,7 +63,7 @@ if (($# > 0)); then
     exit
 fi
 status=0
-for part in tests examples conformance bench; do
+for part in tests examples tools conformance bench; do
     [[ -d $part ]] || continue
     echo "== $part"
     "part_$part" || status=1

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use nvvm_setup::{Context, clear};
+use cuda_builder::{CudaBuilder, DebugInfo, Output};
+use nvvm_setup::{Context, Wheels, clear};
 
 use crate::support::{Result, build_program, capture, root};
 use crate::{bench, conformance, examples};
@@ -16,6 +17,7 @@ const PARTS: &[Part] = &[
     ("tests", crate::run::pack),
     ("examples", examples::pack),
     ("conformance", conformance::pack),
+    ("tools", tools),
     ("bench", benchmarks),
 ];
 
@@ -52,6 +54,26 @@ pub(crate) fn start(dir: &Path) -> Result<PathBuf> {
 /// Copies a program without its symbols, which are most of its size.
 pub(crate) fn copy_program(from: &Path, to: &Path) -> Result<()> {
     capture(Command::new("strip").arg(from).arg("-o").arg(to)).map(drop)
+}
+
+/// What NVIDIA's debugger, sanitizer and profiler are run on.
+fn tools(dir: &Path) -> Result<()> {
+    let (sources, toolkit) = (root().join("tests/gpu-tools"), Wheels::DEFAULT.install()?);
+    for (name, release, debug) in
+        [("debug.cubin", false, DebugInfo::Full), ("release.cubin", true, DebugInfo::LineTables)]
+    {
+        let builder =
+            CudaBuilder::new(sources.join("kernels.rs")).arch(bench::ARCH).release(release).debug(debug);
+        builder.output(Output::Cubin).copy_to(dir.join(name)).build()?;
+    }
+    for name in ["kernels.rs", "check.sh"] {
+        fs::copy(sources.join(name), dir.join(name))?;
+    }
+    let mut nvcc = Command::new(toolkit.join("bin/nvcc"));
+    capture(
+        nvcc.arg(sources.join("host.cu")).arg("-L").arg(toolkit.join("lib")).arg("-o").arg(dir.join("host")),
+    )
+    .map(drop)
 }
 
 fn benchmarks(dir: &Path) -> Result<()> {

@@ -15,6 +15,9 @@ use crate::{CudaBuilderError, host};
 
 const LIBRARY_CRATES: [&str; 2] = ["cuda_std", "cuda_std_macros"];
 
+/// Later releases depend on a derive macro, which triples the time that `cuda_std` takes to build.
+const QUICK_HALF: &str = r#"half = { version = "=2.4.1", default-features = false }"#;
+
 impl Session {
     /// The driver, set to compile the file `input` (edition 2024, with `cuda_std`) to the PTX file `output`.
     pub fn file_command(&self, input: &Path, kind: Kind, output: &Path) -> Result<Command> {
@@ -70,7 +73,7 @@ impl Session {
         };
         let manifest = format!(
             "[package]\nname = \"single-file\"\nedition = \"2024\"\n\n[lib]\npath = \"lib.rs\"\n\n\
-             [dependencies]\ncuda_std = {{ {source} }}\n\n[workspace]\n"
+             [dependencies]\ncuda_std = {{ {source} }}\n{QUICK_HALF}\n\n[workspace]\n"
         );
         write(&project.join("Cargo.toml"), &manifest)?;
         write(&project.join("lib.rs"), "")?;
