@@ -46,7 +46,7 @@ pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
     for target in flow.loops.iter().filter(|it| !has_hint(it)) {
         let budget = if target.instructions().any(|it| indexes_small_array(module, it)) {
             ARRAY_BUDGET
-        } else if flow.is_innermost(target) && target.blocks.iter().any(|&block| Check::at(block).is_some()) {
+        } else if target.blocks.iter().any(|&block| Check::at(block).is_some()) {
             CHECKED_BUDGET
         } else {
             continue;
@@ -58,8 +58,12 @@ pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
             continue;
         }
         let affordable = (budget / target.instructions().count()).min(MOST_TRIPS as usize) as u32;
-        let counts = || flow.is_innermost(target) || target.instructions().any(|it| indexes_by(it, target));
-        if constant_trips(&flow, target, affordable).is_some() && counts() {
+        // An outer loop is unrolled only if that makes the loops in it constant too.
+        let is_counted = |inner: &Loop| {
+            inner.exits().any(|(from, _)| from.terminator().condition().is_some_and(|test| ingredients(test).is_some()))
+        };
+        let helps = || flow.loops.iter().filter(is_inner).all(is_counted) || target.instructions().any(|it| indexes_by(it, target));
+        if constant_trips(&flow, target, affordable).is_some() && helps() {
             request(target, 0);
             any = true;
         }
@@ -75,7 +79,7 @@ fn has_hint(target: &Loop) -> bool {
     names.any(|name| name.starts_with("llvm.loop.unroll."))
 }
 
-/// The instructions that an address is computed from, if it needs only arithmetic, constants and stack slots.
+/// The instructions that a value is computed from, if it needs only arithmetic, constants and stack slots.
 fn ingredients(value: Value) -> Option<FxHashSet<Value>> {
     let (mut seen, mut pending) = (FxHashSet::default(), vec![value]);
     while let Some(value) = pending.pop() {

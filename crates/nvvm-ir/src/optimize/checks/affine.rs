@@ -188,12 +188,16 @@ impl<'a> Analysis<'a> {
 
     /// Assumes that a term of a check holds on every trip.
     pub(super) fn require(&mut self, term: (Value, bool)) -> Option<()> {
-        let b = self.b;
         if self.is_outside(term.0) {
             self.assume(IntCmp::Eq, term.0, Value::bool(term.1));
             return Some(());
         }
-        let (left, predicate, right) = comparison(term)?;
+        self.require_order(comparison(term)?)
+    }
+
+    /// Assumes that a comparison holds on every trip.
+    pub(super) fn require_order(&mut self, (left, predicate, right): (Value, IntCmp, Value)) -> Option<()> {
+        let b = self.b;
         let (left, right) = (self.affine(left)?, self.affine(right)?);
         let mut last = |x: Affine| if x.is_invariant() { Some(x.first) } else { self.last_value(x) };
         let (left_last, right_last) = (last(left)?, last(right)?);

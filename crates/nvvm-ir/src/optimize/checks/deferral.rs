@@ -1,16 +1,16 @@
 //! Checks whose index comes from memory, in a counted loop that only reads.
 //!
-//! The loop runs to its end whatever they say, reading element 0 in place of any that is out of bounds. If one
+//! The loop runs to its end whatever they say, reading the last element in place of any that is out of bounds. If one
 //! failed, the results are dropped and the original loop runs from its start. This needs every load to be from a
-//! slice parameter of the kernel, at an index that is compared with that slice's length: those are safe to read
-//! whichever checks have failed before.
+//! slice parameter of the kernel, whose elements are safe to read whichever checks have failed before.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::affine::Analysis;
 use super::copy::Copies;
-use super::{Check, can_speculate, comparison};
+use super::can_speculate;
 use crate::analysis::{Loop, slices};
-use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Value};
+use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
 
 pub(super) struct Deferral {
     /// The addresses of elements whose index may be out of bounds, with the length of their slice.
@@ -19,21 +19,14 @@ pub(super) struct Deferral {
 }
 
 impl Deferral {
-    /// `removed` has the blocks whose checks are known to pass.
-    pub(super) fn plan(
-        module: &Module,
-        target: &Loop,
-        checks: &[Check],
-        removed: &FxHashSet<Block>,
-    ) -> Option<Self> {
+    /// Adds to `analysis` what the plan needs.
+    pub(super) fn plan(module: &Module, target: &Loop, analysis: &mut Analysis<'_>) -> Option<Self> {
         let is_straight =
             |block: &Block| block.successors().filter(|&next| target.contains(next)).count() == 1;
-        if checks.len() == removed.len() || !target.blocks.iter().all(is_straight) {
+        if !target.blocks.iter().all(is_straight) {
             return None;
         }
         let slices = slices(target.header.function());
-        let proved = checks.iter().filter(|check| removed.contains(&check.block));
-        let proved: Vec<_> = proved.flat_map(Check::terms).filter_map(comparison).collect();
         let mut plan = Self { clamped: FxHashMap::default(), lengths: Vec::new() };
         for instruction in target.instructions().filter(|it| it.next().is_some() && !it.is(Opcode::Phi)) {
             if can_speculate(instruction) || is_hint(instruction) {
@@ -53,8 +46,8 @@ impl Deferral {
             {
                 return None;
             }
-            if !proved.contains(&(index, IntCmp::Ult, slice.length)) {
-                // Element 0 must be as aligned as the load expects.
+            if analysis.attempt(|it| it.require_order((index, IntCmp::Ult, slice.length))).is_none() {
+                // Every element must be as aligned as the load expects.
                 Some(()).filter(|()| size.is_multiple_of(instruction.align().into()))?;
                 plan.clamped.insert(element, slice.length);
                 plan.lengths.push(slice.length);
@@ -66,10 +59,10 @@ impl Deferral {
                 user.is(Opcode::Load) || (user.is(Opcode::Gep) && user.users().all(|it| it.is(Opcode::Load)))
             })
         };
-        plan.clamped.keys().all(|&address| only_loaded(address)).then_some(plan)
+        (!analysis.trusts_flags && plan.clamped.keys().all(|&address| only_loaded(address))).then_some(plan)
     }
 
-    /// What must hold before the loop: each of these slices has an element 0.
+    /// What must hold before the loop: each of these slices has a last element.
     pub(super) fn assumptions(&self, b: &Builder) -> Vec<Value> {
         self.lengths.iter().map(|&length| b.icmp(IntCmp::Ne, length, length.ty().zero())).collect()
     }
@@ -80,8 +73,11 @@ impl Deferral {
             return;
         }
         let clamped = self.clamped.get(&instruction).map(|&length| {
-            let index = b.freeze(copies.get(instruction.operand(1)));
-            b.select(b.icmp(IntCmp::Ult, index, length), index, index.ty().zero())
+            let (index, last) = (copies.get(instruction.operand(1)), b.sub(length, Value::u64(1)));
+            // A 32-bit index is clamped by one instruction.
+            let index = if index.is(Opcode::ZExt) && index.operand(0).ty() == Type::int(32) { index.operand(0) } else { index };
+            let last = b.math("llvm.umin", &[last, b.resize(index.ty().all_ones(), length.ty(), false)]);
+            b.resize(b.math("llvm.umin", &[b.freeze(index), b.resize(last, index.ty(), false)]), length.ty(), false)
         });
         let copy = copies.instruction(b, instruction);
         copy.drop_promises();

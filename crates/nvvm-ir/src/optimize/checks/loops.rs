@@ -60,9 +60,8 @@ fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<()> {
     }
     let ends_at_latch = counted == Some(latch)
         && target.exits().all(|(from, _)| from == latch || checks.iter().any(|check| check.block == from));
-    let deferral = (ends_at_latch && !analysis.trusts_flags)
-        .then(|| Deferral::plan(module, target, &checks, &removed))
-        .flatten();
+    let can_defer = ends_at_latch && removed.len() < checks.len();
+    let deferral = can_defer.then(|| analysis.attempt(|it| Deferral::plan(module, target, it))).flatten();
     if removed.is_empty() && deferral.is_none() {
         return None;
     }

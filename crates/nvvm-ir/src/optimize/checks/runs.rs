@@ -45,7 +45,7 @@ impl Run {
         let mut run = Self { blocks: Vec::new(), hoisted: vec![first], size: 0 };
         // The values that exist only once the run has begun.
         let mut late = FxHashSet::default();
-        let (mut pending, mut size, mut has_stored) = (Vec::new(), 0, false);
+        let (mut pending, mut waiting, mut size, mut has_stored) = (Vec::new(), Vec::new(), 0, false);
         let mut block = first.next;
         while block.predecessors().count() == 1 && block != first.block {
             for instruction in block.instructions() {
@@ -62,13 +62,12 @@ impl Run {
             }
             pending.push(block);
             let check = Check::at(block);
+            waiting.extend(check.filter(|it| !late.contains(&it.condition) && !merged.contains(&block)));
             // Copying stores and what feeds them is worth it only if a load then gets ahead of them.
             let pays = |check: &Check| !has_stored || check.next.instructions().any(|it| it.is(Opcode::Load));
-            if let Some(check) =
-                check.filter(|it| !late.contains(&it.condition) && !merged.contains(&block) && pays(it))
-            {
+            if waiting.last().is_some_and(|check| check.block == block && pays(check)) {
                 run.blocks.append(&mut pending);
-                run.hoisted.push(check);
+                run.hoisted.append(&mut waiting);
                 run.size = size;
             }
             block = match (check, &block.successors().collect::<Vec<_>>()[..]) {
