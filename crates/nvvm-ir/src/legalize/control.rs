@@ -1,7 +1,7 @@
 //! Control flow that libnvvm or ptxas would misread.
 
 use crate::analysis::Flow;
-use crate::llvm::{Builder, Opcode, Type, Value};
+use crate::llvm::{Builder, Opcode, Value};
 
 pub(super) fn rewrite(function: Value) {
     end_calls_that_never_return(function);
@@ -9,26 +9,14 @@ pub(super) fn rewrite(function: Value) {
 }
 
 /// libnvvm emits nothing for `unreachable`, so in PTX the block would fall into the next one. ptxas then sees a
-/// false edge: it keeps registers alive across the call, and takes every later barrier to be divergent.
-///
-/// So each such block ends in a trap. libnvvm would remove that after a function which it can see never
-/// returns, so those trap where it cannot see it, and then seem to return.
+/// false edge, and with it a barrier that only some threads reach.
 fn end_calls_that_never_return(function: Value) {
-    let hides_its_end = function.has_flag("noreturn") && !function.is_kernel();
-    let ends: Vec<_> = function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::Unreachable)).collect();
-    for end in ends {
-        let Some(last) = end.previous() else { continue };
-        let (b, callee) = (Builder::before(end), last.called_function().map(Value::name).unwrap_or_default());
-        let ends_thread = matches!(&*callee, "llvm.trap" | "nvvm.exit");
-        if hides_its_end {
-            b.asm(Type::void(), if callee == "nvvm.exit" { "exit;" } else { "trap;" }, "~{memory}", true, &[]);
-            b.ret(Some(function.value_type().result()).filter(|ty| !ty.is_void()).map(Type::undef));
-            end.erase();
-            if ends_thread {
-                last.erase();
-            }
-        } else if !ends_thread {
-            b.intrinsic("llvm.trap", &[], &[]);
+    for end in function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::Unreachable)) {
+        let ends_thread = |call: Value| {
+            call.called_function().is_some_and(|callee| matches!(&*callee.name(), "llvm.trap" | "nvvm.exit"))
+        };
+        if end.previous().is_some_and(|last| !ends_thread(last)) {
+            Builder::before(end).intrinsic("llvm.trap", &[], &[]);
         }
     }
 }

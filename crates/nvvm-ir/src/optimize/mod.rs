@@ -5,6 +5,8 @@
 //! keeps that away from barriers. Scheduling, partial unrolling and vector accesses are left to libnvvm.
 
 mod checks;
+mod loads;
+mod panics;
 mod unroll;
 
 use crate::llvm::{Module, Passes, Value};
@@ -38,6 +40,7 @@ pub fn optimize(module: &Module, config: &Config) {
     {
         tune(module, function);
     }
+    panics::inline_once_per_kernel(module);
     module.run("globaldce,constmerge");
 }
 
@@ -51,12 +54,10 @@ fn tune(module: &Module, function: Value) {
         ));
         function.run("simplifycfg");
     }
-    if std::env::var("NVVM_X").is_ok_and(|x| x.contains("nochecks")) {
-        return;
-    }
     if checks::rewrite(module, function) {
         function.run(&format!("simplifycfg,early-cse,{COMBINE},loop-mssa(licm),adce,simplifycfg"));
     }
+    function.blocks().for_each(loads::start_early);
 }
 
 /// We choose where shared arrays lie, and at this alignment neighbouring elements can share one load.

@@ -127,7 +127,7 @@ fn split_switches(function: Value) {
 }
 
 /// Whether an instruction only computes a value, and is harmless on any operands once its flags are dropped.
-fn can_speculate(instruction: Value) -> bool {
+pub(super) fn can_speculate(instruction: Value) -> bool {
     match instruction.opcode().unwrap_or(Opcode::Other) {
         opcode if opcode.is_division() => instruction.operand(1).as_int().is_some_and(|divisor| divisor > 0),
         Opcode::Call => instruction.has_flag("speculatable") && instruction.touches_no_memory(),
