@@ -160,7 +160,11 @@ impl Printer<'_> {
                 self.debug_type(*element)
             ),
             Shape::Struct(fields) => composite("structure_type", members(self, fields)),
-            Shape::Union(fields) => composite("union_type", members(self, fields)),
+            // libnvvm wants a file for a union alone.
+            Shape::Union(fields) => {
+                let file = self.file_of(self.debug.function.expect("a variable is in a function"));
+                composite("union_type", format!("file: !{file}, {}", members(self, fields)))
+            }
             Shape::Enumeration(base, values) => {
                 let values =
                     join(values.iter().map(|(name, value)| {

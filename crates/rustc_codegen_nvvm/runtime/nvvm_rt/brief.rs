@@ -117,7 +117,7 @@ fn __nvvm_brief_panicking_panic_bounds_check(index: usize, length: usize, at: At
 }
 
 #[unsafe(no_mangle)]
-fn __nvvm_brief_panicking_assert_failed_inner(kind: u8, _: &dyn Debug, _: &dyn Debug, _: &Option<Arguments<'_>>, at: At) -> ! {
+fn __nvvm_brief_panicking_assert_failed_inner(kind: u8, _: &dyn Debug, _: &dyn Debug, _: Option<Arguments<'_>>, at: At) -> ! {
     let text = match kind {
         0 => "assertion `left == right` failed",
         1 => "assertion `left != right` failed",

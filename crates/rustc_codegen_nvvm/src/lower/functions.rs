@@ -113,8 +113,10 @@ impl<'tcx> Cx<'tcx> {
         {
             let brief =
                 self.symbols.strong(&format!("{BRIEF}{}_{name}", tcx.opt_item_name(tcx.parent(id))?))?;
+            let brief = self.plain_function(brief);
+            assert_eq!(brief.value_type(), signature(), "the runtime's `{name}` differs from core's");
             // Once it is inlined, the arguments that it ignores are dead, and their formatting code with them.
-            return Some(self.plain_function(brief).add_flags(&["alwaysinline"]));
+            return Some(brief.add_flags(&["alwaysinline"]));
         }
         if self.panics == Panics::Trap && krate.as_str() == "nvvm_rt" && name.as_str().starts_with(REPORT) {
             let trap = self.add_function("rust$trap", signature()).add_flags(&["alwaysinline", "noreturn"]);
