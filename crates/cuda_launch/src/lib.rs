@@ -31,7 +31,9 @@ mod launch;
 mod module;
 mod panic;
 mod program;
+mod tensor_map;
 
+pub use cuda_std::tma::{Swizzle, TensorMap};
 pub use cudarc;
 pub use ptx_sim;
 
@@ -43,3 +45,4 @@ pub use crate::launch::{Launch, Shape};
 pub use crate::module::{Kernel, Module};
 pub use crate::panic::Panic;
 pub use crate::program::{End, Program, ProgramLimits, ProgramOutput, run_program};
+pub use crate::tensor_map::Tiling;

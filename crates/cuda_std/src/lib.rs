@@ -37,25 +37,32 @@ mod device;
 pub mod atomic;
 pub mod block;
 pub mod cache;
+pub mod cluster;
+pub mod cp_async;
 pub mod float;
 mod float_ext;
+pub mod grid;
 pub mod intrinsics;
 pub mod io;
 pub mod lowp;
+pub mod mbarrier;
 pub mod mem;
 pub mod misc;
+pub mod mma;
 mod out_slice;
 pub mod ptr;
 pub mod shared;
 pub mod thread;
+pub mod tma;
 pub mod vector;
 pub mod warp;
+pub mod wgmma;
 
 pub use core::{assert_eq, assert_ne};
 #[cfg(not(target_os = "cuda"))]
 pub use std::{print, println};
 
-pub use cuda_std_macros::{address_space, externally_visible, gpu_only, kernel};
+pub use cuda_std_macros::{address_space, externally_visible, gpu_only, kernel, linked};
 #[cfg(feature = "glam")]
 pub use glam;
 #[cfg(feature = "half")]

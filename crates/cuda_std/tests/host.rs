@@ -11,7 +11,11 @@ fn every_16_bit_float_and_every_tie_rounds_as_in_the_half_crate() {
         let (low, high) = (f16::from_bits(bits).to_f32(), f16::from_bits(bits + 1).to_f32());
         assert!(F16::from_bits(bits).to_f32().to_bits() == low.to_bits() || low.is_nan());
         let ties = [(low + high) / 2.0, f32::from_bits(u32::from(bits) << 16 | 0x8000)];
-        for value in ties.into_iter().flat_map(|tie| [tie.next_down(), tie, tie.next_up(), low]).filter(|x| !x.is_nan()) {
+        for value in ties
+            .into_iter()
+            .flat_map(|tie| [tie.next_down(), tie, tie.next_up(), low])
+            .filter(|x| !x.is_nan())
+        {
             assert_eq!(F16::from_f32(value).to_bits(), f16::from_f32(value).to_bits(), "{value:e}");
             assert_eq!(Bf16::from_f32(value).to_bits(), bf16::from_f32(value).to_bits(), "{value:e}");
         }

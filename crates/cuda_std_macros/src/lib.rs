@@ -111,6 +111,13 @@ pub fn externally_visible(arguments: TokenStream, item: TokenStream) -> TokenStr
     or_report(expand(), item.clone())
 }
 
+/// Lets a function in an `extern` block stay undefined in the PTX, to be linked with CUDA C++ afterwards.
+#[proc_macro_attribute]
+pub fn linked(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let template = r#"#[cfg_attr(target_os = "cuda", nvvm::linked)] @"#;
+    or_report(no_arguments("linked", arguments).map(|()| quote(template, [item.clone()])), item)
+}
+
 /// Writes out a family of items from a template. For `cuda_std` and its tests alone.
 #[doc(hidden)]
 #[proc_macro]

@@ -73,11 +73,13 @@ pub(crate) fn quote<const N: usize>(template: &str, holes: [TokenStream; N]) -> 
     fill(template.parse().expect("templates are valid tokens"), &mut holes.into_iter())
 }
 
-/// How `tokens[at]` changes the depth of angle brackets. The `>` of `->` is no bracket.
+/// How `tokens[at]` changes the depth of angle brackets. The `>` of `->` is no bracket, nor is `<< 4`.
 pub(crate) fn angle_step(tokens: &[TokenTree], at: usize) -> i32 {
     let arrow = at > 0
         && matches!(&tokens[at - 1], TokenTree::Punct(p) if p.as_char() == '-' && p.spacing() == Spacing::Joint);
-    i32::from(is_punct(&tokens[at], '<')) - i32::from(is_punct(&tokens[at], '>') && !arrow)
+    let is_shift = |from: usize| matches!(&tokens[from..], [a, b, TokenTree::Literal(_), ..] if is_punct(a, '<') && is_punct(b, '<'));
+    i32::from(is_punct(&tokens[at], '<') && !is_shift(at) && !is_shift(at.saturating_sub(1)))
+        - i32::from(is_punct(&tokens[at], '>') && !arrow)
 }
 
 /// Splits at the commas outside angle brackets. A trailing comma gives no part.

@@ -33,11 +33,13 @@ mod launch;
 mod memory;
 mod parse;
 mod program;
+mod tensor_map;
 
 pub use crate::error::{Assertion, Error, Fault, FaultKind, Frame, Site, SourceLine};
 pub use crate::launch::Launch;
 use crate::memory::{Kind, Memory};
 use crate::program::Program;
+pub use crate::tensor_map::TensorMap;
 
 /// What the simulator checks, and where it gives up on a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::decode::Type;
 use crate::error::{Error, Frame, SourceLine};
 use crate::memory::{Kind, Memory};
 
@@ -104,6 +105,13 @@ pub(crate) enum Rare {
     WideAtomic(Access, u32),
     /// Source 2 bytes from the global address in source 1 to the shared one in source 0, then zeros.
     Copy(Access),
+    /// A copy by the copy engine, whose shared address is source 0. A load also has its barrier's address and a mask
+    /// of blocks, 0 for its own. In [`Program::wide`] are the map and the coordinates, or an address and a size.
+    Bulk {
+        load: bool,
+        tensor: bool,
+        operands: u32,
+    },
     /// An operation on the `mbarrier` at source 0.
     Mbarrier(Access, MbarrierOp),
     Fence {
@@ -171,6 +179,20 @@ pub(crate) enum Collective {
     MatchAny,
     MatchAll,
     Reduce(Reduction),
+    /// What [`Wide::matrix`] says.
+    Matrix,
+}
+
+/// A tensor-core instruction, or a move of its operands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Matrix {
+    /// `ldmatrix` and `stmatrix`. The sources are the row's address, then what a store writes.
+    Move { store: bool, transpose: bool },
+    /// `mma`. The sources are the registers of A, of B and of C.
+    Multiply { shape: [usize; 3], a: Type, b: Type, sum: Type },
+    /// `wgmma`. The sources are A's descriptor or its four registers, B's descriptor, whether to add to the old
+    /// sums, and the two scales and two transpositions.
+    MultiplyShared { shape: [usize; 3], a: Type, b: Type },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,6 +247,7 @@ impl Inst {
 pub(crate) struct Wide {
     pub(crate) to: Vec<Register>,
     pub(crate) from: Vec<Source>,
+    pub(crate) matrix: Option<Matrix>,
 }
 
 /// A parameter's place in its function's frame, or in the launch's parameters.

@@ -131,7 +131,10 @@ impl Case {
 /// Returns the scratch buffer after the kernel.
 fn launch(module: &Module, run: &Run) -> cuda_launch::Result<Vec<u64>> {
     let (kernel, mut scratch) = (module.kernel(&run.kernel)?, module.device().zeros::<u64>(SCRATCH_WORDS)?);
+    let maps = run.maps.iter().map(|tiling| module.device().tensor_map(&scratch, tiling));
+    let maps = maps.collect::<cuda_launch::Result<Vec<_>>>()?;
     let call = run.arguments.iter().fold(kernel.call().output(&mut scratch), |call, bytes| call.array(bytes));
+    let call = maps.into_iter().fold(call, cuda_launch::Call::value);
     // SAFETY: a test's directive gives its kernel's arguments.
     unsafe { call.launch(run.launch) }?;
     scratch.to_vec()

@@ -1,6 +1,6 @@
 //! The `//> KERNEL key=value ..` lines of a test, each of which is one launch. `tests/run/README.md` lists the keys.
 
-use cuda_launch::Launch;
+use cuda_launch::{Launch, Swizzle, Tiling};
 
 use crate::Result;
 
@@ -12,6 +12,8 @@ pub(crate) struct Run {
     pub(crate) launch: Launch,
     /// The parameters after the scratch buffer.
     pub(crate) arguments: Vec<Vec<u8>>,
+    /// The parameters after those: tensor maps of the scratch buffer.
+    pub(crate) maps: Vec<Tiling>,
     /// The first words of the scratch buffer afterwards.
     pub(crate) expect: Vec<u64>,
     pub(crate) prints: Option<String>,
@@ -38,6 +40,21 @@ fn bytes(hex: &str) -> Result<Vec<u8>> {
     hex.as_bytes().chunks(2).map(|pair| Ok(u8::from_str_radix(str::from_utf8(pair)?, 16)?)).collect()
 }
 
+/// `SIZES/TILE`, or `SIZES/TILE/SWIZZLE` with the swizzle's width in bytes.
+fn tiling(text: &str) -> Result<Tiling> {
+    let numbers =
+        |part: &str| part.split(',').map(|number| Ok(number.parse()?)).collect::<Result<Vec<usize>>>();
+    let parts = text.split('/').map(numbers).collect::<Result<Vec<_>>>()?;
+    let swizzle = match parts.get(2).map(Vec::as_slice) {
+        None => Swizzle::None,
+        Some([32]) => Swizzle::Bytes32,
+        Some([64]) => Swizzle::Bytes64,
+        Some([128]) => Swizzle::Bytes128,
+        Some(_) => return Err("a swizzle is 32, 64 or 128".into()),
+    };
+    Ok(Tiling::new(&parts[0], parts.get(1).ok_or("a map needs a tile")?).swizzle(swizzle))
+}
+
 fn parse(line: &str) -> Result<Run> {
     let words = shlex::split(line).ok_or("a quote is not closed")?;
     let (kernel, keys) = words.split_first().ok_or("no kernel is named")?;
@@ -49,6 +66,7 @@ fn parse(line: &str) -> Result<Run> {
         label: label.map(String::as_str).collect::<Vec<_>>().join(" "),
         launch: Launch::new(1, 1),
         arguments: Vec::new(),
+        maps: Vec::new(),
         expect: Vec::new(),
         prints: None,
         panics: None,
@@ -66,6 +84,7 @@ fn parse(line: &str) -> Result<Run> {
             ("shared", value) => shared = value.parse()?,
             ("cooperative", "") => cooperative = true,
             ("arg", value) => run.arguments.push(bytes(value)?),
+            ("map", value) => run.maps.push(tiling(value)?),
             ("expect", value) => run.expect = value.split(',').map(number).collect::<Result<_>>()?,
             ("prints", value) => run.prints = Some(value.replace("\\n", "\n")),
             ("panics", value) => run.panics = Some(value.to_owned()),

@@ -80,6 +80,24 @@ family! {
     }
 }
 
+/// True in exactly one lane of `mask`, the same each time: `elect.sync`. Needs sm_90.
+///
+/// # Safety
+/// [The mask condition](self#the-mask-condition).
+#[inline(always)]
+pub unsafe fn elect(mask: u32) -> bool {
+    requires!("sm_90");
+    let elected: u32;
+    // SAFETY: the caller's promise.
+    unsafe {
+        ptx!(
+            "{{ .reg .pred p; elect.sync _|p, {1}; selp.u32 {0}, 1, 0, p; }}",
+            out(reg32) elected, in(reg32) mask, options(nomem),
+        );
+    }
+    elected != 0
+}
+
 /// A 32- or 64-bit number that lanes can compare. Floats match by their bits.
 pub trait WarpMatchValue: Copy + crate::device::Sealed {
     #[doc(hidden)]

@@ -41,7 +41,7 @@ impl Instruction<'_, '_> {
             "mov" => self.moving(),
             "ld" | "ldu" | "st" => self.load_or_store(space),
             "atom" | "red" => self.atomic(space),
-            "cp" => self.copy(),
+            "cp" => self.copy(space),
             "prefetch" | "prefetchu" => {
                 self.ignore(&["L1", "tensormap"]);
                 Ok(())
@@ -273,9 +273,12 @@ impl Instruction<'_, '_> {
     }
 
     /// `cp.async`, which here is done at once.
-    fn copy(&mut self) -> Decoded {
-        if !self.take("async") || self.modifiers.contains(&"bulk") {
+    fn copy(&mut self, space: Space) -> Decoded {
+        if !self.take("async") {
             return Err(UNSUPPORTED);
+        }
+        if self.take("bulk") {
+            return self.bulk_copy(space);
         }
         if self.take_any(&["commit_group", "wait_group", "wait_all"]).is_some() {
             return Ok(());

@@ -7,6 +7,7 @@ mod control;
 mod convert;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod operand;
 mod softfloat;
@@ -14,6 +15,7 @@ mod sync;
 mod types;
 
 pub(crate) use self::operand::Operand;
+pub(crate) use self::softfloat::Format;
 pub(crate) use self::types::Type;
 use crate::program::{Binary, Inst, Op, Program, Quaternary, Rare, Register, Source, Ternary, Wide};
 
@@ -100,7 +102,7 @@ impl<'p> Emitter<'p> {
     }
 
     fn wide(&mut self, to: Vec<Register>, from: Vec<Source>) -> u32 {
-        self.program.wide.push(Wide { to, from });
+        self.program.wide.push(Wide { to, from, matrix: None });
         self.program.wide.len() as u32 - 1
     }
 }
@@ -149,6 +151,7 @@ impl<'i> Instruction<'i, '_> {
             }
             "bar" | "barrier" | "membar" | "fence" | "shfl" | "vote" | "match" | "redux" | "activemask"
             | "elect" | "mbarrier" => self.sync(),
+            "mma" | "wgmma" | "ldmatrix" | "stmatrix" => self.matrix(),
             "cvt" => self.convert(),
             "setp" | "set" | "selp" | "slct" => self.compare(),
             _ if is_float => self.float(),

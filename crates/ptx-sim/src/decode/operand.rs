@@ -21,6 +21,8 @@ pub(crate) enum Operand<'a> {
     Not(Box<Self>),
     /// `[base+offset]`.
     Address(Box<Self>, u64),
+    /// `[map, {x, y}]`, as the map and then the coordinates.
+    Tile(Vec<Self>),
     /// `{a, b}` or `(a, b)`.
     List(Vec<Self>),
     /// `a|b`.

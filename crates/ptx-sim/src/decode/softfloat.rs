@@ -116,7 +116,7 @@ impl Format {
 
     /// The same number as an `f64`.
     #[inline]
-    pub(super) fn widen(self, bits: u64) -> f64 {
+    pub(crate) fn widen(self, bits: u64) -> f64 {
         match self {
             Self::F64 => f64::from_bits(bits),
             Self::F32 => f32::from_bits(bits as u32).into(),
@@ -130,7 +130,7 @@ impl Format {
 
     /// Rounds to this format.
     #[inline]
-    pub(super) fn narrow(self, value: f64, mode: u64) -> u64 {
+    pub(crate) fn narrow(self, value: f64, mode: u64) -> u64 {
         match self {
             Self::F64 => value.to_bits(),
             _ if value.is_nan() => self.nan(),

@@ -36,6 +36,8 @@ impl Type {
             "tf32" => Self::Float(Format::Tf32),
             "f32" => Self::Float(Format::F32),
             "f64" => Self::Float(Format::F64),
+            "e4m3" => Self::Float(Format::E4m3),
+            "e5m2" => Self::Float(Format::E5m2),
             "f16x2" => Self::FloatPair(Format::F16),
             "bf16x2" => Self::FloatPair(Format::Bf16),
             "f32x2" => Self::FloatPair(Format::F32),

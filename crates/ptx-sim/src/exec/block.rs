@@ -100,7 +100,7 @@ impl Block {
                 progress = progress.max(self.run_lanes(device, shared, warp)?);
                 let end = self.threads.len().min(warp * 32 + 32);
                 let threads = &mut self.threads[warp * 32..end];
-                match warp::meet(device.program, threads, self.live[warp], &mut shared[own].races) {
+                match warp::meet(device.program, threads, self.live[warp], &mut shared[own]) {
                     Ok(true) => progress = progress.max(Progress::Polling),
                     Ok(false) => break,
                     Err((rank, trouble)) => return Err(self.fault(device, rank, trouble)),

@@ -4,6 +4,8 @@
 //! Then it may be waiting for a later block, so another cluster is made resident and they take turns.
 
 mod block;
+mod bulk;
+mod matrix;
 mod mbarrier;
 mod printf;
 mod races;

@@ -28,6 +28,22 @@ impl SharedMemory {
         Self { bytes, parts, races: Races::new(watched, threads) }
     }
 
+    /// The bytes that the copy engine or a tensor core accesses, which the race detector does not follow.
+    pub(super) fn range(&mut self, offset: u64, len: usize) -> Outcome<&mut [u8]> {
+        let Slot { offset: start, size } = self.part(offset);
+        let inside = (offset as usize).wrapping_sub(start as usize);
+        self.bytes[start as usize..][..size as usize]
+            .get_mut(inside..)
+            .and_then(|rest| rest.get_mut(..len))
+            .ok_or_else(|| {
+                let message = format!(
+                    "out-of-bounds access of {len} bytes at offset {} of {size} bytes of shared memory",
+                    inside as i64
+                );
+                trouble(FaultKind::OutOfBounds, message)
+            })
+    }
+
     /// The part that starts at or below `offset`.
     fn part(&self, offset: u64) -> Slot {
         self.parts[self.parts.partition_point(|part| u64::from(part.offset) <= offset).saturating_sub(1)]
@@ -154,12 +170,14 @@ impl Spaces<'_> {
         Ok(Some(bytes))
     }
 
-    /// A GPU has atomic instructions for global and shared memory only.
-    pub(super) fn check_atomic(&self, access: Access, address: u64) -> Outcome<()> {
-        if access.space == Space::Local || specific(address).0 == Space::Parameter {
-            return Err(trouble(FaultKind::WrongSpace, "atomic operation on local memory"));
+    /// Atomics and the copy engine cannot reach a thread's stack.
+    pub(super) fn check_not_stack(&self, address: u64, what: &str) -> Outcome<()> {
+        match specific(address) {
+            (Space::Parameter, STACK_BASE..) => {
+                Err(trouble(FaultKind::WrongSpace, format!("{what} in local memory")))
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// The NUL-terminated string at a generic address, or its first `most` bytes.

@@ -1,7 +1,7 @@
 //! One thread: its registers and stack, and the loop that executes its instructions.
 
 use super::spaces::{SharedMemory, Spaces};
-use super::{Device, mbarrier, runtime};
+use super::{Device, bulk, mbarrier, runtime};
 use crate::error::{FaultKind, Outcome, trouble};
 use crate::launch::{unrank, volume};
 use crate::memory::{FUNCTION_STRIDE, FUNCTION_WINDOW, Kind, STACK_BASE};
@@ -248,7 +248,7 @@ impl Thread {
             Rare::Atomic(access, function) => {
                 let mut spaces = self.open(device, shared, place).0;
                 let old = spaces.load(access, a, pc)?;
-                spaces.check_atomic(access, a)?;
+                spaces.check_not_stack(a, "an atomic operation")?;
                 spaces.store(access, a, function(old, b, c), pc)?;
                 turn.polls += 1;
                 return Ok(Some(old));
@@ -259,7 +259,7 @@ impl Thread {
                 let values: Vec<_> = operands.from.iter().map(|source| source.read(registers)).collect();
                 let halves = [(access, a), (Access { align: 8, ..access }, a.wrapping_add(8))];
                 let old = [spaces.load(access, a, pc)?, spaces.load(halves[1].0, halves[1].1, pc)?];
-                spaces.check_atomic(access, a)?;
+                spaces.check_not_stack(a, "an atomic operation")?;
                 let (expected, new) = values.split_at(values.len() - 2);
                 for (index, (access, address)) in halves.into_iter().enumerate() {
                     let swaps = expected.is_empty() || expected == old;
@@ -280,6 +280,12 @@ impl Thread {
                     };
                     spaces.store(to, a.wrapping_add(index), byte, pc)?;
                 }
+            }
+            Rare::Bulk { load, tensor, operands } => {
+                let (mut spaces, registers, _) = self.open(device, shared, place);
+                let sources =
+                    program.wide[operands as usize].from.iter().map(|source| source.read(registers));
+                bulk::copy(&mut spaces, (load, tensor), [a, b, c], &sources.collect::<Vec<_>>(), pc)?;
             }
             Rare::Mbarrier(access, op) => {
                 let result =

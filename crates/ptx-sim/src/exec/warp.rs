@@ -1,6 +1,7 @@
 //! The operations in which a warp's lanes meet: shuffles, votes, matches and reductions.
 
-use super::races::Races;
+use super::matrix;
+use super::spaces::SharedMemory;
 use super::thread::{State, Thread};
 use crate::error::{FaultKind, Trouble, trouble};
 use crate::program::{Collective, Op, Program, Rare, Reduction, Wide};
@@ -33,7 +34,7 @@ pub(super) fn meet(
     program: &Program,
     warp: &mut [Thread],
     live: u32,
-    races: &mut Races,
+    shared: &mut SharedMemory,
 ) -> Result<bool, (u32, Box<Trouble>)> {
     let mut waiting = mask_of(lanes(live).filter(|&lane| warp[lane].state == State::AtWarpOperation));
     let (mut met, mut asking) = (false, 0);
@@ -50,9 +51,13 @@ pub(super) fn meet(
             return Err((warp[lane].rank, trouble(FaultKind::Illegal, message)));
         } else if group == mask & live {
             if kind == Collective::Sync {
-                races.join(lanes(group).map(|lane| warp[lane].rank as usize));
+                shared.races.join(lanes(group).map(|lane| warp[lane].rank as usize));
             }
-            complete(program, warp, kind, group);
+            if kind == Collective::Matrix {
+                matrix::complete(request(program, &warp[first]).2, warp, group, shared)?;
+            } else {
+                complete(program, warp, kind, group);
+            }
             met = true;
         }
     }

@@ -306,9 +306,14 @@ impl<'a> Body<'a, '_, '_> {
         }
         if self.lexer().eat(b'[') {
             let base = self.simple_operand()?;
-            let address = Operand::Address(Box::new(base), self.lexer().offset()?);
-            // Texture and tensor instructions, which are refused by name, have more in the brackets.
-            return self.lexer().skip_past(b']').map(|()| address);
+            let offset = self.lexer().offset()?;
+            let operand = if self.lexer().eat(b',') && self.lexer().eat(b'{') {
+                Operand::Tile([vec![base], self.operands(b'}', true)?].concat())
+            } else {
+                Operand::Address(Box::new(base), offset)
+            };
+            // Texture instructions, which are refused by name, may have more in the brackets.
+            return self.lexer().skip_past(b']').map(|()| operand);
         }
         let first = if self.lexer().eat(b'{') {
             Operand::List(self.operands(b'}', true)?)

@@ -1,14 +1,18 @@
-//! 16-bit floats, alone and in pairs, on the GPU's own instructions.
+//! Small floats: 16-bit ones, alone and in pairs, on the GPU's own instructions, and the inputs of tensor cores.
 //!
 //! The `half` crate's types compute in software; these have the same bits and convert to and from them for
 //! free. Every operation rounds to nearest, ties to even, and is never fused, so the host gives the same
 //! bits (a NaN's aside). [`Bf16`] is native from sm_80 on, and goes through `f32` before that.
+
+mod tensor;
 
 use core::cmp::Ordering;
 use core::fmt;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use cuda_std_macros::family;
+
+pub use self::tensor::{E4m3, E5m2, Tf32};
 
 /// `a * b + c`, rounded to odd, so that rounding it again to 16 bits is as good as rounding once.
 #[allow(dead_code)]
@@ -56,7 +60,11 @@ impl F16 {
         {
             let bits = u32::from(self.0 & 0x8000) << 16 | u32::from(self.0 & 0x7fff) << 13;
             let finite = self.0 & 0x7c00 != 0x7c00;
-            return if finite { f32::from_bits(bits) * 2f32.powi(112) } else { f32::from_bits(bits | 0x7f80_0000) };
+            return if finite {
+                f32::from_bits(bits) * 2f32.powi(112)
+            } else {
+                f32::from_bits(bits | 0x7f80_0000)
+            };
         }
         let value: f32;
         // SAFETY: arithmetic on registers.
