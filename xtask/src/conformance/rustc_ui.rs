@@ -27,7 +27,7 @@ static NEEDS_A_HOST: LazyLock<Regex> = LazyLock::new(|| {
     let alternatives = [
         r"\bstd::(\{[^;]*\b)?(thread|env|fs|io|os|net|path|backtrace|arch|rt)\b",
         r"\b(Command|Instant|SystemTime|OsStr|OsString|HashMap|HashSet)(::|<|;|,|\})",
-        r"\b(Mutex|RwLock|Condvar|OnceLock|LazyLock|mpsc|thread_local|is_x86_feature_detected)\b",
+        r"\b(Mutex|RwLock|Condvar|Once|OnceLock|LazyLock|mpsc|thread_local|is_x86_feature_detected)\b",
         r"\b(catch_unwind|resume_unwind|panic_any|set_hook|take_hook|asm|global_asm|naked_asm)\b",
         r"\bextern crate (libc|test|proc_macro|rustc_\w+)\b",
         r"#\[link\(",
@@ -58,15 +58,15 @@ fn select(tests: &Path, file: &Path) -> Option<UiTest> {
     let has = |name| directives.iter().any(|directive| directive.starts_with(name));
     if !has("run-pass")
         || has("ignore-test")
+        || has("ignore-auxiliary")
         || has("ignore-64bit")
         || !directives.iter().all(|line| HARMLESS.is_match(line))
     {
         return None;
     }
     let code: Vec<&str> = source.lines().filter_map(|line| line.split("//").next()).collect();
-    // A file without `main` is a module of another test.
-    let (code, is_auxiliary) = (code.join("\n"), file.iter().any(|part| part == "auxiliary"));
-    if is_auxiliary || !code.contains("main") || NEEDS_A_HOST.is_match(&code) {
+    let is_no_test = |dir: &Path| dir.ends_with("auxiliary") || dir.join("compiletest-ignore-dir").exists();
+if file.ancestors().any(is_no_test) || NEEDS_A_HOST.is_match(&code.join("\n")) {
         return None;
     }
     let edition = directives.iter().find_map(|line| line.strip_prefix("edition:")?.trim().split("..").next());

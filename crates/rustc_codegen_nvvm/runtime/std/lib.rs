@@ -3,7 +3,7 @@
 #![no_std]
 #![allow(deprecated, deprecated_in_future, incomplete_features, internal_features)]
 #![feature(
-    allow_internal_unstable, async_iterator, bstr, cfg_accessible, cfg_eval, concat_bytes, const_format_args,
+    allocator_api, allow_internal_unstable, async_iterator, bstr, cfg_accessible, cfg_eval, concat_bytes, const_format_args,
     core_float_math, core_intrinsics, custom_test_frameworks, decl_macro, deref_patterns, derive_const,
     derive_from, f16, f128, format_args_nl, lang_items, log_syntax, never_type, panic_internals,
     pattern_type_macro, portable_simd, prelude_import, random, rustc_attrs, assert_matches, test,
@@ -13,13 +13,14 @@
 extern crate alloc as alloc_crate;
 extern crate nvvm_rt;
 
+pub mod alloc;
 mod floats;
 pub mod io;
 mod macros;
 pub mod prelude;
 pub mod process;
 
-pub use alloc_crate::{alloc, borrow, boxed, bstr, collections, fmt, format, rc, slice, str, string, vec};
+pub use alloc_crate::{borrow, boxed, bstr, collections, fmt, format, rc, slice, str, string, vec};
 pub use core::{
     any, arch, array, ascii, async_iter, cell, char, clone, cmp, convert, default, error, f16, f32, f64, f128, from,
     future, hint, i8, i16, i32, i64, i128, intrinsics, isize, iter, marker, mem, net, num, ops, option, pat,
