@@ -104,7 +104,7 @@ pub unsafe fn tiles<const RANK: usize>(out: *mut [u64], #[grid_constant] map: Te
 //> swizzled_tiles shared=4096 arg=03 map=16,16/16,16/128
 #[kernel]
 pub unsafe fn swizzled_tiles(out: *mut [u64], swizzle: Swizzle, #[grid_constant] map: TensorMap) {
-    let width = 2 << swizzle as usize;
+    let width = 2usize << swizzle as usize;
     // SAFETY: as above.
     unsafe {
         prepare(out, 256);
