@@ -3,6 +3,7 @@
 use cuda_builder::{CudaBuilder, CudaBuilderError, NvvmArch, Panics};
 
 fn main() -> Result<(), CudaBuilderError> {
+    // The tensor cores need their operands in registers, so these are always optimised.
     // A call on a panic's path would make ptxas wait for each `wgmma` before it starts the next.
     let builder =
         CudaBuilder::new("kernels").arch(NvvmArch::Compute90a).release(true).panics(Panics::Trap).ftz(true);

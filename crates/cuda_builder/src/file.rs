@@ -78,10 +78,11 @@ impl Session {
         write(&project.join("Cargo.toml"), &manifest)?;
         write(&project.join("lib.rs"), "")?;
 
-        // Only cuda_std asks for the architecture, so the crates below it are built once for all.
+        // Only cuda_std asks for the architecture, so the crates below it are built once for all. Cargo puts
+        // the flags of all crates last, so an architecture among those would win.
         let target = project.join("target");
         let cargo = |format: &str| {
-            let mut cargo = self.cargo(&target, &["-Ctarget-cpu=sm_50".into(), "--cap-lints=allow".into()]);
+            let mut cargo = self.cargo(&target, &["--cap-lints=allow".into()]);
             cargo.current_dir(project).args(nvvm_setup::patches(&LIBRARY_CRATES[1..]));
             cargo.args(["--package=cuda_std", "--lib", format, "--", &self.cpu_flag()]);
             cargo

@@ -140,9 +140,8 @@ macro_rules! for_each_n {
 #[cfg(not(target_feature = "sm_90a"))]
 macro_rules! for_each_n {
     ($d:ident, $accumulate:ident, $types:expr, $operands:expr, $($named:tt)*) => {
-        // The architecture is refused before this.
         let _ = ($d, $accumulate);
-        ptx!("trap;");
+        unreachable!("`requires!` has refused this architecture");
     };
 }
 

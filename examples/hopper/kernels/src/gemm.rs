@@ -70,12 +70,12 @@ pub unsafe fn gemm(
         }
         cluster::sync();
         if group == 0 {
-            wgmma::release_registers::<40>();
+            wgmma::release_registers::<56>();
             if thread::thread_idx_x() == 0 {
                 produce(memory, &a, &b, tiles(m, n), steps);
             }
         } else {
-            wgmma::acquire_registers::<232>();
+            wgmma::acquire_registers::<224>();
             consume(memory, &c, tiles(m, n), steps, group - 1);
         }
         cluster::sync();

@@ -146,7 +146,12 @@ pub unsafe fn prefix_sum(input: &[u32], output: *mut u32, status: &[AtomicU64], 
             if whole {
                 cache::store(output.add(index).cast(), U32x4::from(sums), cache::Store::Streaming);
             } else {
-                (index..input.len()).zip(sums).for_each(|(index, sum)| output.add(index).write(sum));
+                for (lane, &sum) in sums.iter().enumerate() {
+                    unroll!();
+                    if index + lane < input.len() {
+                        output.add(index + lane).write(sum);
+                    }
+                }
             }
         }
     }
