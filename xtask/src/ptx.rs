@@ -38,6 +38,13 @@ pub(crate) fn run(options: &SuiteOptions) -> Result<Tally> {
 
 fn check(case: &Case) -> Result<()> {
     let (mut command, session, ptx) = case.command()?;
+    // What libnvvm would mishandle and we cannot rewrite must be an ordinary error.
+    if let Some((_, refusal)) = case.source.lines().find_map(|line| line.split_once(" REFUSED: ")) {
+        let output = command.output()?;
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let is_refused = output.status.code() == Some(1) && stderr.contains(refusal);
+        return if is_refused { Ok(()) } else { Err(format!("expected `{refusal}`\n{stderr}").into()) };
+    }
     capture(&mut command)?;
     assemble(&session.toolkit, case.arch(), &ptx, &ptx.with_extension("cubin"))?;
     if case.suite.debug_info.is_some() {

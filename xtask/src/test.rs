@@ -16,6 +16,7 @@ const SUITES: &[Suite] = &[
     ("ptx", || ptx::run(&SuiteOptions::default())),
     ("run", || crate::run::run(&SuiteOptions::default())),
     ("ui", || ui::run(&SuiteOptions::default())),
+    ("checks", || crate::checks::run(crate::checks::SAMPLE)),
     ("examples", examples::run),
     ("bench", bench::compare_outputs),
     ("conformance", || conformance::run(&conformance::Options { sample: true, ..Default::default() })),

@@ -1,0 +1,24 @@
+//! Two compile units give invalid PTX; a dot in a name does too.
+
+//@ options: --debug-info full
+// CHECK-DAG: .file{{.*}}compile-units.rs
+// CHECK-DAG: .file{{.*}}library/core
+// CHECK-DAG: .file{{.*}}cuda_std
+
+use cuda_std::prelude::kernel;
+
+trait Größe {
+    fn größe(self) -> u32;
+}
+
+impl Größe for u32 {
+    #[inline(never)]
+    fn größe(self) -> u32 {
+        (|| self.isqrt() + cuda_std::thread::index())()
+    }
+}
+
+#[kernel]
+pub unsafe fn k(x: u32, out: *mut u32) {
+    unsafe { *out = x.größe() };
+}

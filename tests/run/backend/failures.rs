@@ -1,0 +1,48 @@
+//! Each built-in check fails before its access, and says why in both pipelines.
+
+use core::hint::black_box as opaque;
+
+use cuda_std::prelude::*;
+
+//> none panics="called `Option::unwrap()` on a `None` value"
+#[kernel]
+pub fn none(words: &[u64]) {
+    opaque(words[0].checked_sub(1).unwrap());
+}
+
+//> expectation panics="no room"
+#[kernel]
+pub fn expectation(words: &[u64]) {
+    opaque(u8::try_from(words.len()).expect("no room"));
+}
+
+//> division panics="attempt to divide by zero"
+#[kernel]
+pub fn division(words: &[u64]) {
+    opaque(7 / words[0]);
+}
+
+//> range panics="slice index starts at 5 but ends at 3"
+#[kernel]
+pub fn range(words: &[u64]) {
+    opaque(&words[opaque(5)..opaque(3)]);
+}
+
+//> lengths panics="source slice length (131072) does not match destination slice length (2)"
+#[kernel]
+pub fn lengths(words: &[u64]) {
+    opaque(&mut [0; 2]).copy_from_slice(words);
+}
+
+//> formatted panics="% of the value "
+#[kernel]
+pub fn formatted(words: &[u64]) {
+    panic!("100% of the value {:>4} is wrong", words[0]);
+}
+
+//> everyone grid=64 block=256 panics="the len is 131072 but the index is 18446744073709551615"
+#[kernel]
+pub fn everyone(words: &[u64]) {
+    thread::sync_threads();
+    opaque(words[opaque(usize::MAX)]);
+}

@@ -1,0 +1,7 @@
+//! A panic ends a program with 101, after what it has printed.
+
+fn main() {
+    println!("before");
+    let four = [1, 2, 3, 4];
+    println!("{}", four[std::hint::black_box(4)]);
+}
