@@ -1,8 +1,8 @@
 //! libnvvm deletes the call of a function that is only an endless loop.
 
-//@ options: --panics trap
-// CHECK: .entry k
-// CHECK: [[LOOP:\$L__BB[0-9_]+]]:{{([[:space:]]|//.*)*}}bra.uni {{[[:space:]]*}}[[LOOP]];
+//@ pipeline: release
+// CHECK: $L__BB0_1:
+// CHECK-NEXT: bra.uni $L__BB0_1;
 
 use cuda_std::prelude::kernel;
 

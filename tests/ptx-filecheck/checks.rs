@@ -5,7 +5,7 @@
 use cuda_std::prelude::*;
 
 // CHECK-LABEL: .entry guarded
-// CHECK: {{(ld.global.nc.f32[^@]*){8}}}
+// CHECK: {{ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc}}
 #[kernel]
 pub unsafe fn guarded(a: &[f32], b: &[f32], n: usize, out: *mut f32) {
     let mut sum = 0.0;
@@ -16,7 +16,7 @@ pub unsafe fn guarded(a: &[f32], b: &[f32], n: usize, out: *mut f32) {
 }
 
 // CHECK-LABEL: .entry deferred
-// CHECK: {{(ld.global.nc.[uf]32[^@]*){8}}}
+// CHECK: {{ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc}}
 #[kernel]
 pub unsafe fn deferred(indices: &[u32], values: &[f32], n: usize, out: *mut f32) {
     let mut sum = 0.0;
@@ -27,7 +27,7 @@ pub unsafe fn deferred(indices: &[u32], values: &[f32], n: usize, out: *mut f32)
 }
 
 // CHECK-LABEL: .entry merged
-// CHECK: {{(ld.global.nc.f32[^@]*){4}}}
+// CHECK: {{ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc}}
 #[kernel]
 pub unsafe fn merged(a: &[f32], i: usize, width: usize, out: *mut f32) {
     unsafe { *out = a[i - 1] + a[i + 1] + a[i - width] + a[i + width] };

@@ -93,7 +93,12 @@ impl Input {
     }
 
     /// The panic's line and message, if there is one, and the output.
-    fn launch(&self, simulator: &mut Simulator, module: &Module, name: &str) -> Result<(Option<(u32, String)>, Vec<u8>)> {
+    fn launch(
+        &self,
+        simulator: &mut Simulator,
+        module: &Module,
+        name: &str,
+    ) -> Result<(Option<(u32, String)>, Vec<u8>)> {
         let mut words = Vec::new();
         for slice in &self.slices {
             let bytes: Vec<u8> = slice.iter().flat_map(|word| word.to_le_bytes()).collect();
@@ -105,7 +110,9 @@ impl Input {
         let parameters: Vec<&[u8]> = bytes.iter().map(|word| &word[..]).collect();
         let panic = match simulator.launch(module, name, &Launch::new([1; 3], [1; 3]), &parameters) {
             Ok(_) => None,
-            Err(Error::Fault(fault)) if fault.assertion.is_some() => fault.assertion.map(|it| (it.line, it.message)),
+            Err(Error::Fault(fault)) if fault.assertion.is_some() => {
+                fault.assertion.map(|it| (it.line, it.message))
+            }
             Err(error) => return Err(error.into()),
         };
         let output = simulator.bytes(words[6], self.slices[3].len() * 4)?.to_vec();
@@ -156,13 +163,19 @@ impl Writer<'_> {
     fn block(&mut self) {
         for _ in 0..self.rng.usize(1..4) {
             let (slice, index, other) = (self.pick(&["a", "b"]), self.index(), self.index());
-            let line = match self.rng.u8(..if self.counters.len() < 2 { 18 - 5 * self.counters.len() as u8 } else { 11 }) {
+            let line = match self.rng.u8(..if self.counters.len() < 2 {
+                18 - 5 * self.counters.len() as u8
+            } else {
+                11
+            }) {
                 0..=3 => format!("sum = sum * W(3) + W({slice}[{index}]);"),
                 4 | 5 => format!("sum += {slice}[places[{index}] as usize];"),
                 6 | 7 => format!("out[{index}] = sum.0;"),
                 8 => format!("if sum.0 % 3 == 0 {{ sum ^= {slice}[{index}] }}"),
-                9 => format!("sum += {slice}[{index}..{other}.wrapping_add(2)].len() as u32;"),
-                10 if !self.counters.is_empty() && self.rng.bool() => "if sum.0 % 7 == 0 { break }".to_owned(),
+                9 => format!("sum += {slice}[{index}..usize::wrapping_add({other}, 2)].len() as u32;"),
+                10 if !self.counters.is_empty() && self.rng.bool() => {
+                    "if sum.0 % 7 == 0 { break }".to_owned()
+                }
                 10 => format!("sum += sum.0 / ({index} as u32 ^ 3);"),
                 _ => {
                     self.repeat();
@@ -178,7 +191,7 @@ impl Writer<'_> {
         let heads = [
             "for # in 0..n {",
             "for # in 0..n {",
-            "for # in 0..5 {",
+            "for # in 0..5usize {",
             "for # in 1..=n {",
             "for # in (0..n).rev() {",
             "for # in x..x.wrapping_add(n) {",

@@ -3,6 +3,7 @@
 mod bench;
 mod build_time;
 mod bundle;
+mod checks;
 mod conformance;
 mod directives;
 mod examples;
@@ -37,6 +38,12 @@ enum Command {
     Ui(SuiteOptions),
     /// Run the kernels and programs of tests/run, on the GPU if there is one
     RunTests(SuiteOptions),
+    /// Compare seeded kernels full of bounds checks in release and in debug, on the simulator
+    Checks {
+        /// How many batches of kernels to generate
+        #[arg(long, default_value_t = checks::SAMPLE)]
+        batches: u64,
+    },
     /// Run rustc's own tests, crates from crates.io and random programs on the device
     Conformance(conformance::Options),
     /// Install the product outside the checkout, and run a new project
@@ -57,6 +64,7 @@ fn main() -> ExitCode {
         Command::Test { suites } => test::run(&suites).map(Some),
         Command::PtxTests(options) => ptx::run(&options).map(Some),
         Command::RunTests(options) => run::run(&options).map(Some),
+        Command::Checks { batches } => checks::run(batches).map(Some),
         Command::Ui(options) => ui::run(&options).map(Some),
         Command::Conformance(options) => conformance::run(&options).map(Some),
         Command::Installed { route } => installed::run(route).map(Some),

@@ -66,7 +66,7 @@ fn select(tests: &Path, file: &Path) -> Option<UiTest> {
     }
     let code: Vec<&str> = source.lines().filter_map(|line| line.split("//").next()).collect();
     let is_no_test = |dir: &Path| dir.ends_with("auxiliary") || dir.join("compiletest-ignore-dir").exists();
-if file.ancestors().any(is_no_test) || NEEDS_A_HOST.is_match(&code.join("\n")) {
+    if file.ancestors().any(is_no_test) || NEEDS_A_HOST.is_match(&code.join("\n")) {
         return None;
     }
     let edition = directives.iter().find_map(|line| line.strip_prefix("edition:")?.trim().split("..").next());

@@ -27,8 +27,7 @@ fn replacement(instruction: Value, config: &Config) -> Option<Value> {
         Opcode::FRem => floats::call_libdevice(&builder(), "fmod", &[operand(0), operand(1)])?,
         _ if opcode.is_division() && is_awkward(ty) => {
             let (b, signed) = (builder(), matches!(opcode, Opcode::SDiv | Opcode::SRem));
-            let result =
-                b.binary(opcode, b.resize(operand(0), wide, signed), b.resize(operand(1), wide, signed));
+            let result = b.binary(opcode, widen(&b, operand(0), signed), widen(&b, operand(1), signed));
             b.resize(result, ty, false)
         }
         Opcode::UiToFp | Opcode::SiToFp if operand(0).ty().bits() > 64 => {
@@ -37,7 +36,7 @@ fn replacement(instruction: Value, config: &Config) -> Option<Value> {
                 return None;
             }
             let b = builder();
-            let integer = b.resize(operand(0), wide, opcode == Opcode::SiToFp);
+            let integer = widen(&b, operand(0), opcode == Opcode::SiToFp);
             b.cast(Opcode::FpTrunc, b.cast(opcode, integer, if to_half { Type::f64() } else { ty }), ty)
         }
         Opcode::FpToUi | Opcode::FpToSi if is_awkward(ty) => {
@@ -51,13 +50,20 @@ fn replacement(instruction: Value, config: &Config) -> Option<Value> {
                 b.select(b.icmp(IntCmp::Eq, operand(1), operand(1).ty().constant(index)), lane, others)
             })
         }
-        // libnvvm reads a byte for each lane of a vector of `i1`.
-        Opcode::Load if ty.kind() == TypeKind::Vector && ty.element() == Type::bool() => {
-            let b = builder();
-            let bits = b.load(Type::int(ty.count() as u32), operand(0), instruction.align());
-            bits.set_volatile(instruction.is_volatile());
-            b.reinterpret(bits, ty)
-        }
         _ => return None,
     })
+}
+
+/// Extends an integer to 128 bits so that libnvvm's optimiser cannot narrow it again.
+fn widen(b: &Builder, value: Value, signed: bool) -> Value {
+    let (wide, word) = (Type::int(128), Type::int(64));
+    let value = b.resize(value, wide, signed);
+    let high = b.asm(
+        word,
+        "mov.b64 $0, $1;",
+        "=l,l",
+        false,
+        &[b.resize(b.lshr(value, wide.constant(64)), word, false)],
+    );
+    b.or(b.shl(b.resize(high, wide, false), wide.constant(64)), b.and(value, wide.constant(u64::MAX.into())))
 }

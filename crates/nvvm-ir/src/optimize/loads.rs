@@ -50,8 +50,10 @@ fn collect(value: Value, behind: &FxHashSet<Value>, parts: &mut Vec<Value>) -> b
         if !behind.contains(&value) || parts.contains(&value) {
             return true;
         }
-        let is_cheap = value.ty().float_width().is_none() && !value.is(Opcode::Load) && !value.is(Opcode::Call);
-        let can_move = depth < 6 && is_cheap && value.operands().all(|operand| visit(operand, behind, parts, depth + 1));
+        let is_cheap =
+            value.ty().float_width().is_none() && !value.is(Opcode::Load) && !value.is(Opcode::Call);
+        let can_move =
+            depth < 6 && is_cheap && value.operands().all(|operand| visit(operand, behind, parts, depth + 1));
         parts.push(value);
         can_move
     }

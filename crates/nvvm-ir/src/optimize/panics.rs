@@ -21,7 +21,9 @@ pub(super) fn inline_once_per_kernel(module: &Module) {
             for (&callee, calls) in &groups {
                 // Wait for the calls that inlining the others will bring.
                 if groups.keys().all(|&other| !leads_to(other, callee, DEEPEST)) {
-                    join(calls).add_flags(&["alwaysinline"]).remove_attr(crate::llvm::Slot::Function, "noinline");
+                    join(calls)
+                        .add_flags(&["alwaysinline"])
+                        .remove_attr(crate::llvm::Slot::Function, "noinline");
                     any = true;
                 }
             }
@@ -38,7 +40,9 @@ fn final_calls(function: Value) -> IndexMap<Value, Vec<Value>> {
     let mut groups = IndexMap::<_, Vec<_>>::new();
     let ends = function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::Unreachable));
     for call in ends.filter_map(Value::previous) {
-        let callee = call.called_function().filter(|it| it.value_type() == call.call_type() && it.has_flag("noreturn"));
+        let callee = call
+            .called_function()
+            .filter(|it| it.value_type() == call.call_type() && it.has_flag("noreturn"));
         if let Some(callee) = callee.filter(|it| !it.is_declaration()) {
             groups.entry(callee).or_default().push(call);
         }
@@ -48,7 +52,8 @@ fn final_calls(function: Value) -> IndexMap<Value, Vec<Value>> {
 }
 
 fn leads_to(function: Value, target: Value, depth: usize) -> bool {
-    depth > 0 && final_calls(function).keys().any(|&callee| callee == target || leads_to(callee, target, depth - 1))
+    depth > 0
+        && final_calls(function).keys().any(|&callee| callee == target || leads_to(callee, target, depth - 1))
 }
 
 /// Replaces calls of one function by branches to a single call.

@@ -60,9 +60,14 @@ pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
         let affordable = (budget / target.instructions().count()).min(MOST_TRIPS as usize) as u32;
         // An outer loop is unrolled only if that makes the loops in it constant too.
         let is_counted = |inner: &Loop| {
-            inner.exits().any(|(from, _)| from.terminator().condition().is_some_and(|test| ingredients(test).is_some()))
+            inner.exits().any(|(from, _)| {
+                from.terminator().condition().is_some_and(|test| ingredients(test).is_some())
+            })
         };
-        let helps = || flow.loops.iter().filter(is_inner).all(is_counted) || target.instructions().any(|it| indexes_by(it, target));
+        let helps = || {
+            flow.loops.iter().filter(is_inner).all(is_counted)
+                || target.instructions().any(|it| indexes_by(it, target))
+        };
         if constant_trips(&flow, target, affordable).is_some() && helps() {
             request(target, 0);
             any = true;

@@ -14,13 +14,18 @@ pub(crate) struct Site<'tcx> {
     pub(crate) caller: Option<&'tcx Site<'tcx>>,
 }
 
+/// An item's name. Unlike its whole span, that is the user's text even after an attribute macro.
+pub(crate) fn name_span(tcx: TyCtxt<'_>, item: DefId) -> Span {
+    tcx.def_ident_span(item).unwrap_or_else(|| tcx.def_span(item))
+}
+
 /// More of a call chain than this is elided in the middle.
 const LONGEST_CHAIN: usize = 12;
 
 impl<'tcx> Site<'tcx> {
     /// The start of `item`, reached from `caller`.
     pub(crate) fn start(tcx: TyCtxt<'tcx>, item: DefId, caller: Option<Self>) -> Self {
-        Self { span: tcx.def_span(item), item, caller: caller.map(|site| &*tcx.arena.dropless.alloc(site)) }
+        Self { span: name_span(tcx, item), item, caller: caller.map(|site| &*tcx.arena.dropless.alloc(site)) }
     }
 
     /// This place and its callers, innermost first.

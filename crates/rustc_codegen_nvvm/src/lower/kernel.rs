@@ -20,7 +20,7 @@ use rustc_target::callconv::{ArgAbi, PassMode};
 use super::{Bx, Cx};
 use crate::frontend::attrs;
 use crate::frontend::symbols::symbol_name;
-use crate::frontend::trace::Site;
+use crate::frontend::trace::{Site, name_span};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Passing {
@@ -81,7 +81,7 @@ pub(super) fn define(cx: &Cx<'_>, id: DefId) {
     let tcx = cx.tcx;
     let instance = Instance::mono(tcx, id);
     let abi = cx.fn_abi_of_instance(instance, List::empty());
-    let refuse = |message: String| _ = tcx.dcx().span_err(tcx.def_span(id), message);
+    let refuse = |message: String| _ = tcx.dcx().span_err(name_span(tcx, id), message);
     let end = |used: u64, arg: &ArgAbi<'_, Ty<'_>>| {
         used.next_multiple_of(arg.layout.align.bytes()) + arg.layout.size.bytes()
     };

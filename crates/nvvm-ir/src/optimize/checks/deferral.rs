@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 
 use super::affine::Analysis;
-use super::copy::Copies;
 use super::can_speculate;
+use super::copy::Copies;
 use crate::analysis::{Loop, slices};
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
 
@@ -75,9 +75,17 @@ impl Deferral {
         let clamped = self.clamped.get(&instruction).map(|&length| {
             let (index, last) = (copies.get(instruction.operand(1)), b.sub(length, Value::u64(1)));
             // A 32-bit index is clamped by one instruction.
-            let index = if index.is(Opcode::ZExt) && index.operand(0).ty() == Type::int(32) { index.operand(0) } else { index };
+            let index = if index.is(Opcode::ZExt) && index.operand(0).ty() == Type::int(32) {
+                index.operand(0)
+            } else {
+                index
+            };
             let last = b.math("llvm.umin", &[last, b.resize(index.ty().all_ones(), length.ty(), false)]);
-            b.resize(b.math("llvm.umin", &[b.freeze(index), b.resize(last, index.ty(), false)]), length.ty(), false)
+            b.resize(
+                b.math("llvm.umin", &[b.freeze(index), b.resize(last, index.ty(), false)]),
+                length.ty(),
+                false,
+            )
         });
         let copy = copies.instruction(b, instruction);
         copy.drop_promises();
