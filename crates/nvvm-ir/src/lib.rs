@@ -10,12 +10,14 @@ mod legalize;
 pub mod llvm;
 mod optimize;
 mod print;
+mod split;
 mod validate;
 
 pub use legalize::legalize;
 use nvvm_sys::NvvmArch;
 pub use optimize::optimize;
 pub use print::{is_ptx_name, print};
+pub use split::{Part, join_ptx, split};
 pub use validate::{Problem, validate};
 
 /// NVVM's address spaces.

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::reachable;
 use crate::legalize::base_name;
 use crate::llvm::{Module, Opcode, Type, TypeKind, Value, ValueKind};
 use crate::{Config, intrinsics, is_ptx_name, space};
@@ -161,17 +162,8 @@ fn check_kernel(module: &Module, config: &Config, kernel: Value) -> Result<(), S
     require(!has("cluster") || config.at_least(90), || {
         format!("clusters need sm_90 or later, but the target is {}", config.arch.sm_name())
     })?;
-    let (mut pending, mut seen, mut shared) = (vec![kernel], FxHashSet::default(), Vec::new());
-    while let Some(value) = pending.pop() {
-        match value.kind() {
-            ValueKind::Function | ValueKind::Global | ValueKind::Expr | ValueKind::Aggregate
-                if !seen.insert(value) => {}
-            ValueKind::Function => pending.extend(value.instructions().flat_map(Value::operands)),
-            ValueKind::Global if value.ty().address_space() == space::SHARED => shared.push(value),
-            ValueKind::Global | ValueKind::Expr | ValueKind::Aggregate => pending.extend(value.operands()),
-            _ => {}
-        }
-    }
+    let shared: Vec<_> =
+        reachable([kernel]).into_iter().filter(|it| it.ty().address_space() == space::SHARED).collect();
     check_total(module, &shared, "static shared", STATIC_SHARED_MEMORY)
 }
 

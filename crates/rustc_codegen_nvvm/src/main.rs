@@ -21,6 +21,7 @@ mod backend;
 mod culprit;
 mod driver;
 mod frontend;
+mod libnvvm;
 mod lower;
 mod pipeline;
 mod providers;

@@ -1,19 +1,19 @@
 //! The stages from MIR to PTX, in order. `-Ztime-passes` times each.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
 use nvvm_ir::debug_info::DebugTables;
 use nvvm_ir::intrinsics::SYSTEM_CALLS;
 use nvvm_ir::llvm::Module;
 use nvvm_ir::{Config, DebugLevel};
 use nvvm_options::Options;
-use nvvm_sys::{Failure, NvvmArch, NvvmOption, Worker};
+use nvvm_sys::{NvvmArch, Worker};
 use rustc_middle::ty::TyCtxt;
 use rustc_session::config::{DebugInfo, OptLevel};
 
 use crate::backend::parse_arch;
-use crate::{culprit, lower};
+use crate::libnvvm::Libnvvm;
+use crate::lower;
 
 #[derive(Default)]
 pub(crate) struct Output {
@@ -58,10 +58,13 @@ pub(crate) fn compile_crate(
         program.error_in(&problem.symbol, problem.message).emit();
     }
     dcx.abort_if_errors();
-    let ir = sess.time("nvvm_print", || nvvm_ir::print(&program.module, &config, &program.debug_tables));
+    let ir =
+        sess.time("nvvm_print", || nvvm_ir::print(&program.module, &config, &program.debug_tables, None));
+    let print_part = |part| nvvm_ir::print(&program.module, &config, &program.debug_tables, Some(&part));
+    let parts: Vec<_> = nvvm_ir::split(&program.module, &config).into_iter().map(print_part).collect();
 
     let job = Libnvvm { config: &config, options };
-    let ptx = sess.time("nvvm_libnvvm", || job.compile(&ir, worker)).unwrap_or_else(|failure| {
+    let ptx = sess.time("nvvm_libnvvm", || job.compile(&ir, &parts, worker)).unwrap_or_else(|failure| {
         let kept = tcx.output_filenames(()).with_extension("nvvm.ll");
         let (symbol, notes) = job.explain(&failure, &ir, kept);
         let mut error = program.error_in(&symbol.unwrap_or_default(), failure.to_string());
@@ -101,9 +104,11 @@ pub(crate) fn compile_llvm(
     if !problems.is_empty() {
         return Err(problems.join("\nerror: "));
     }
-    let (ir, job) =
-        (nvvm_ir::print(&module, &config, &DebugTables::default()), Libnvvm { config: &config, options });
-    let ptx = job.compile(&ir, None).map_err(|failure| {
+    let (ir, job) = (
+        nvvm_ir::print(&module, &config, &DebugTables::default(), None),
+        Libnvvm { config: &config, options },
+    );
+    let ptx = job.compile(&ir, &[], None).map_err(|failure| {
         let (_, notes) = job.explain(&failure, &ir, output.with_extension("nvvm.ll"));
         format!("{failure}\nnote: {}", notes.join("\nnote: "))
     })?;
@@ -113,7 +118,7 @@ pub(crate) fn compile_llvm(
     }
 }
 
-fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), String> {
+pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), String> {
     std::fs::write(path, contents).map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
@@ -130,70 +135,5 @@ fn missing_function(name: &str, options: &Options) -> String {
     match options.libdevice {
         Some(_) => format!("libdevice has no function `{name}`"),
         None => format!("`{name}` is in libdevice, which this build does without"),
-    }
-}
-
-struct Libnvvm<'a> {
-    config: &'a Config,
-    options: &'a Options,
-}
-
-impl Libnvvm<'_> {
-    fn flags(&self) -> Vec<NvvmOption> {
-        let Self { config, options } = self;
-        let flags = [
-            (true, NvvmOption::Arch(config.arch)),
-            (!options.libnvvm_opts.unwrap_or(config.optimize), NvvmOption::NoOpts),
-            (config.debug == DebugLevel::Full, NvvmOption::GenDebugInfo),
-            (config.debug == DebugLevel::Lines, NvvmOption::GenLineInfo),
-            (options.ftz, NvvmOption::Ftz),
-            (options.fast_sqrt, NvvmOption::FastSqrt),
-            (options.fast_div, NvvmOption::FastDiv),
-            (!options.fma, NvvmOption::NoFmaContraction),
-        ];
-        flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1).collect()
-    }
-
-    fn run(&self, ir: &str, worker: Option<Worker>) -> Result<String, Failure> {
-        let library =
-            self.options.libnvvm.as_deref().ok_or(Failure::Load("`--nvvm-libnvvm` is missing".to_owned()))?;
-        let worker = worker.map_or_else(|| Worker::start(library), Ok)?;
-        // Reading libdevice takes as long as compiling a small kernel.
-        let libdevice = self.options.libdevice.as_deref().filter(|_| ir.contains("@__nv_"));
-        let compiled =
-            worker.compile(libdevice, ir, &self.flags(), Duration::from_secs(self.options.timeout))?;
-        // It reports some errors only in its log.
-        if compiled.log.contains("error") { Err(Failure::Rejected(compiled.log)) } else { Ok(compiled.ptx) }
-    }
-
-    fn compile(&self, ir: &str, worker: Option<Worker>) -> Result<String, Failure> {
-        if let Some(path) = &self.options.keep_ir {
-            write(path, self.with_header(ir)).map_err(Failure::Load)?;
-        }
-        self.run(ir, worker)
-    }
-
-    fn with_header(&self, ir: &str) -> String {
-        let flags: Vec<_> = self.flags().iter().map(NvvmOption::to_string).collect();
-        format!("; options: {}\n{ir}", flags.join(" "))
-    }
-
-    /// Keeps the module at `kept`, and returns the function that makes libnvvm fail and notes for the user.
-    fn explain(&self, failure: &Failure, ir: &str, kept: PathBuf) -> (Option<String>, Vec<String>) {
-        let symbol = match failure {
-            Failure::Load(_) => return (None, Vec::new()),
-            Failure::TimedOut(_) => None,
-            _ => culprit::find(ir, |part| self.run(part, None).is_err()),
-        };
-        let mut notes: Vec<_> =
-            symbol.iter().map(|it| format!("it fails on the function `{}`", it.replace('$', "::"))).collect();
-        notes.push(match write(&kept, self.with_header(ir)) {
-            Ok(()) => format!(
-                "the module is kept in {}; `cargo nvvm reduce` shrinks it for a bug report",
-                kept.display()
-            ),
-            Err(error) => error,
-        });
-        (symbol, notes)
     }
 }

@@ -2,10 +2,12 @@
 
 mod flow;
 mod origin;
+mod reach;
 mod slices;
 mod trips;
 
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use origin::{Origin, origin};
+pub(crate) use reach::reachable;
 pub(crate) use slices::slices;
 pub(crate) use trips::constant_trips;

@@ -5,6 +5,7 @@
 //! keeps that away from barriers. Scheduling, partial unrolling and vector accesses are left to libnvvm.
 
 mod checks;
+mod inlining;
 mod loads;
 mod panics;
 mod unroll;
@@ -12,8 +13,6 @@ mod unroll;
 use crate::llvm::{Module, Passes, Value};
 use crate::{Config, space};
 
-/// Calls are far dearer on a GPU than on a CPU, for which LLVM's default of 225 is meant.
-const INLINE_THRESHOLD: i32 = 2500;
 /// How many levels of a nest of loops can be unrolled.
 const UNROLL_ROUNDS: usize = 4;
 
@@ -33,15 +32,19 @@ pub fn optimize(module: &Module, config: &Config) {
     module.run("function(sroa,instsimplify,jump-threading),always-inline,globaldce");
     unroll::apply_hints(module);
     align_for_vectors(module);
-    module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold: INLINE_THRESHOLD });
+    let is_large = inlining::is_large(module);
+    module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold: inlining::threshold(is_large) });
     module.run(&*format!("function(lower-constant-intrinsics,sroa,{COMBINE},simplifycfg),globaldce"));
-    for function in
-        module.definitions().into_iter().filter(|it| !it.has_flag("cold") && !it.has_flag("noreturn"))
+    for function in module
+        .definitions()
+        .into_iter()
+        .filter(|it| !["cold", "noreturn", "optsize"].iter().any(|flag| it.has_flag(flag)))
     {
         tune(module, function);
     }
     panics::inline_once_per_kernel(module);
     module.run("globaldce,constmerge");
+    inlining::restrain_libnvvm(module, is_large);
 }
 
 fn tune(module: &Module, function: Value) {

@@ -6,7 +6,7 @@ use crate::llvm::{Slot, Value};
 use crate::{ANNOTATIONS, GRID_CONSTANT, debug_info};
 
 /// The function attributes that are printed. libnvvm infers the others that it can use.
-const FLAGS: &[&str] = &["convergent", "nounwind", "noreturn", "noinline", "alwaysinline", "cold"];
+const FLAGS: &[&str] = &["convergent", "nounwind", "noreturn", "noinline", "alwaysinline", "cold", "optsize"];
 
 /// The attributes of a function or call, each after a space.
 pub(super) fn flags(value: Value) -> String {

@@ -78,7 +78,7 @@ impl Piece {
 impl Printer<'_> {
     pub(super) fn globals(&mut self) {
         let images: Vec<_> =
-            self.module.globals().into_iter().map(|global| (global, self.image(global))).collect();
+            self.own(self.module.globals()).into_iter().map(|global| (global, self.image(global))).collect();
         for (global, pieces) in &images {
             let ty = match &pieces[..] {
                 [] => "[0 x i8]".to_owned(),
@@ -98,7 +98,8 @@ impl Printer<'_> {
                     join(pieces.iter().map(|it| format!("{} {}", it.ty(), self.piece(it))))
                 ),
             };
-            let linkage = match (global.is_declaration(), global.is_external()) {
+            let is_common = self.part.is_some_and(|part| part.common.contains(&global));
+            let linkage = match (global.is_declaration(), global.is_external() || is_common) {
                 (true, _) => "external ",
                 (false, true) => "",
                 (false, false) => "internal ",

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 
 use crate::debug_info::DebugTables;
 use crate::llvm::{Metadata, Module, Value};
-use crate::{Config, DebugLevel};
+use crate::{Config, DebugLevel, Part};
 
 /// libnvvm 13.5 refuses every shorter form of this.
 const DATA_LAYOUT: &str = "e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-f32:32:32-\
@@ -37,6 +37,7 @@ struct Printer<'a> {
     module: &'a Module,
     config: &'a Config,
     tables: &'a DebugTables,
+    part: Option<&'a Part>,
     out: String,
     /// The printed names of functions and variables, with their `@`.
     symbols: FxHashMap<Value, String>,
@@ -53,12 +54,13 @@ struct Printer<'a> {
     annotations: Vec<usize>,
 }
 
-/// The NVVM IR for a module in which [`validate`](crate::validate) found nothing.
-pub fn print(module: &Module, config: &Config, tables: &DebugTables) -> String {
+/// The NVVM IR for a module in which [`validate`](crate::validate) found nothing, or for one part of it.
+pub fn print(module: &Module, config: &Config, tables: &DebugTables, part: Option<&Part>) -> String {
     let mut printer = Printer {
         module,
         config,
         tables,
+        part,
         out: format!("target datalayout = \"{DATA_LAYOUT}\"\ntarget triple = \"nvptx64-nvidia-cuda\"\n\n"),
         symbols: names::assign(module),
         contents: <_>::default(),
@@ -71,7 +73,7 @@ pub fn print(module: &Module, config: &Config, tables: &DebugTables) -> String {
         annotations: Vec::new(),
     };
     printer.globals();
-    for function in module.functions() {
+    for function in printer.own(module.functions()) {
         printer.function(function);
     }
     printer.metadata();
@@ -79,6 +81,12 @@ pub fn print(module: &Module, config: &Config, tables: &DebugTables) -> String {
 }
 
 impl Printer<'_> {
+    /// Those of `symbols` that are to be printed.
+    fn own(&self, mut symbols: Vec<Value>) -> Vec<Value> {
+        symbols.retain(|symbol| self.part.is_none_or(|part| part.members.contains(symbol)));
+        symbols
+    }
+
     fn add_node(&mut self, text: String) -> usize {
         self.nodes.push(text);
         self.nodes.len() - 1

@@ -8,7 +8,7 @@ use rustc_hir::def::DefKind;
 use rustc_hir::def_id::DefId;
 use rustc_middle::middle::codegen_fn_attrs::CodegenFnAttrFlags;
 use rustc_middle::ty::layout::FnAbiOf;
-use rustc_middle::ty::{Instance, InstanceKind, List};
+use rustc_middle::ty::{Instance, InstanceKind, List, Ty};
 use rustc_span::sym;
 
 use super::{Cx, Item};
@@ -23,6 +23,9 @@ const BRIEF: &str = "__nvvm_brief_";
 const REPORT: &str = "__nvvm_report";
 /// Its `__nvvm_sink_NAME` stands for `__nvvm_kernel_NAME` or `__nvvm_program_NAME`.
 const SINK: &str = "__nvvm_sink_";
+
+/// Code that turns values into text and back is large and never hot, so it is optimised for size.
+const TEXT_MODULES: &[&str] = &["core$fmt$", "core$num$flt2dec$", "core$num$dec2flt$", "core$num$bignum$"];
 
 impl<'tcx> Cx<'tcx> {
     /// The function that a call of `instance` runs.
@@ -93,6 +96,15 @@ impl<'tcx> Cx<'tcx> {
         };
         if attrs.flags.contains(CodegenFnAttrFlags::COLD) {
             function.add_flags(&["cold"]);
+        }
+        let name = function.name();
+        let is_formatter = |ty: Ty<'tcx>| {
+            ty.peel_refs().ty_adt_def().is_some_and(|adt| tcx.is_diagnostic_item(sym::Formatter, adt.did()))
+        };
+        if TEXT_MODULES.iter().any(|module| name.starts_with(module))
+            || abi.args.iter().any(|arg| is_formatter(arg.layout.ty))
+        {
+            function.add_flags(&["optsize"]);
         }
         let site = self.record(function, id);
         self.enqueue(Item::Function(instance), Some(site));
