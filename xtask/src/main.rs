@@ -5,6 +5,7 @@ mod build_time;
 mod bundle;
 mod checks;
 mod conformance;
+mod coverage;
 mod directives;
 mod examples;
 mod installed;

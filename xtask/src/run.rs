@@ -6,10 +6,12 @@ use std::process::Command;
 
 use cuda_builder::NvvmArch::Compute90;
 use cuda_builder::internal::Kind;
+use libtest_mimic::Trial;
 use nvvm_setup::{Context, clear};
 
 use crate::bench::nvcc;
 use crate::bundle::copy_program;
+use crate::coverage;
 use crate::directives::{Case, SuiteOptions, trials};
 use crate::support::{Result, Tally, build_program, capture, files, root, scratch};
 
@@ -19,14 +21,19 @@ fn staged() -> Result<PathBuf> {
 
 fn compile_all(options: &SuiteOptions) -> Result<Tally> {
     clear(&staged()?)?;
-    Tally::of_trials(trials("tests/run", &[Compute90], options, compile)?, options.filter.as_deref())
+    let mut all = trials("tests/run", &[Compute90], options, compile)?;
+    all.push(Trial::test("coverage of cuda_std", || Ok(coverage::check()?)));
+    Tally::of_trials(all, options.filter.as_deref())
 }
 
 pub(crate) fn run(options: &SuiteOptions) -> Result<Tally> {
     let runner = build_program("run-tests", false)?;
-    let failed = compile_all(options)?.failed;
+    let compiled = compile_all(options)?;
+    if files(&staged()?, &["ptx"]).is_empty() {
+        return Ok(compiled);
+    }
     let mut tally = Tally::of_command(Command::new(runner).arg(staged()?))?;
-    tally.failed += failed;
+    tally.failed += compiled.failed;
     Ok(tally)
 }
 

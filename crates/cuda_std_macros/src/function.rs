@@ -2,7 +2,9 @@
 
 use proc_macro::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 
-use crate::tokens::{Error, Result, angle_step, attributes_len, contents, is_ident, is_punct, split_commas};
+use crate::tokens::{
+    Error, Result, angle_step, attributes_len, contents, has_attribute, is_ident, is_punct, split_commas,
+};
 
 pub(crate) struct Function {
     pub(crate) tokens: Vec<TokenTree>,
@@ -16,6 +18,22 @@ pub(crate) struct Parameter {
     pub(crate) attributes: Vec<TokenTree>,
     pub(crate) pattern: Vec<TokenTree>,
     pub(crate) ty: Vec<TokenTree>,
+}
+
+impl Parameter {
+    /// The name that it binds, or one made up.
+    pub(crate) fn name(&self, index: usize) -> TokenStream {
+        match &self.pattern[..] {
+            [.., name @ TokenTree::Ident(_)] if !is_ident(name, "_") => name.clone().into(),
+            _ => TokenTree::from(Ident::new(&format!("parameter_{index}"), Span::call_site())).into(),
+        }
+    }
+
+    /// For `#[grid_constant] name: &T`, the `T` that the host passes.
+    pub(crate) fn lent(&self) -> Option<&[TokenTree]> {
+        let (first, rest) = self.ty.split_first()?;
+        (is_punct(first, '&') && has_attribute(&self.attributes, "grid_constant")).then_some(rest)
+    }
 }
 
 /// Removes the invisible groups that `macro_rules` puts around `$vis`, `$block` and `$item`.

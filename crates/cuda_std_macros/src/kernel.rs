@@ -115,11 +115,15 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
     // The backend gives an entry point its ABI, so a written `extern "C"` is dropped.
     let keep = |token: &&TokenTree| !is_ident(token, "extern") && !matches!(token, TokenTree::Literal(_));
     let qualifiers: TokenStream = function.qualifiers().iter().filter(keep).cloned().collect();
-    let declare = |parameter: &Parameter| {
+    let is_entry = arguments.instances.is_empty();
+    let declare = |(index, parameter): (usize, &Parameter)| {
         let attributes =
             parameter.attributes.chunks(2).filter(|pair| !is_attribute(&pair[1], "grid_constant"));
-        let attributes = attributes.flatten().cloned().collect();
-        quote("@ @: @,", [attributes, stream(&parameter.pattern), stream(&parameter.ty)])
+        let (pattern, ty) = match parameter.lent().filter(|_| is_entry) {
+            Some(ty) => (parameter.name(index), stream(ty)),
+            None => (stream(&parameter.pattern), stream(&parameter.ty)),
+        };
+        quote("@ @: @,", [attributes.flatten().cloned().collect(), pattern, ty])
     };
     let mut output = quote(
         "@ @ fn @ @ (@) @ @",
@@ -128,12 +132,12 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
             qualifiers.clone(),
             TokenTree::from(function.name.clone()).into(),
             stream(function.generics()),
-            parameters.iter().map(declare).collect(),
+            parameters.iter().enumerate().map(declare).collect(),
             stream(function.tail()),
-            checked_body(&function.body, &parameters).into(),
+            checked_body(&function.body, &parameters, is_entry).into(),
         ],
     );
-    if arguments.instances.is_empty() {
+    if is_entry {
         let named = ["no_mangle", "export_name"].iter().any(|name| has_attribute(&function.tokens, name));
         let no_mangle = quote(if named { "" } else { NO_MANGLE }, []);
         return Ok(quote("@ @ @", [arguments.entry(&parameters, &[])?, no_mangle, output]));
@@ -147,13 +151,12 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
         let bindings: Vec<_> = names.iter().cloned().zip(values.iter().cloned()).collect();
         let (mut declared, mut passed) = (TokenStream::new(), TokenStream::new());
         for (index, parameter) in parameters.iter().enumerate() {
-            let name = match &parameter.pattern[..] {
-                [.., name @ TokenTree::Ident(_)] if !is_ident(name, "_") => name.clone(),
-                _ => Ident::new(&format!("parameter_{index}"), Span::call_site()).into(),
-            };
-            declared
-                .extend(quote("@: @,", [name.clone().into(), substitute(stream(&parameter.ty), &bindings)]));
-            passed.extend(quote("@,", [name.into()]));
+            let ty = substitute(stream(parameter.lent().unwrap_or(&parameter.ty)), &bindings);
+            declared.extend(quote("@: @,", [parameter.name(index), ty]));
+            passed.extend(quote(
+                if parameter.lent().is_some() { "&@," } else { "@," },
+                [parameter.name(index)],
+            ));
         }
         let values = values.iter().map(|value| quote("@,", [value.clone()])).collect();
         let mut call = quote("@::<@>(@)", [TokenTree::from(function.name.clone()).into(), values, passed]);
@@ -198,6 +201,12 @@ fn check(function: &Function, parameters: &[Parameter], arguments: &Arguments) -
         );
         return Err(Error::new(function.name.span(), message));
     }
+    // An instance calls the generic function, and a debug build would copy what it passes by value.
+    let by_value = |p: &&Parameter| has_attribute(&p.attributes, "grid_constant") && p.lent().is_none();
+    if let Some(parameter) = parameters.iter().find(by_value).filter(|_| count > 0) {
+        let message = "in a generic kernel, write a `#[grid_constant]` parameter as a reference: `&TYPE`";
+        return Err(Error::new(parameter.attributes[0].span(), message));
+    }
     match arguments.instances.iter().find(|(_, values)| values.len() != count) {
         Some((name, values)) => Err(Error::new(
             name.span(),
@@ -211,16 +220,19 @@ fn check(function: &Function, parameters: &[Parameter], arguments: &Arguments) -
     }
 }
 
-/// The body, with a check of each parameter's type after its inner attributes.
-fn checked_body(body: &Group, parameters: &[Parameter]) -> TokenTree {
+/// The body, with a check of each parameter's type after its inner attributes. An entry point also borrows there
+/// the parameters that are written as references.
+fn checked_body(body: &Group, parameters: &[Parameter], is_entry: bool) -> TokenTree {
     let tokens: Vec<_> = body.stream().into_iter().collect();
     let inner = tokens.chunks_exact(3).take_while(|t| is_punct(&t[0], '#') && is_punct(&t[1], '!')).count();
     let (attributes, statements) = tokens.split_at(3 * inner);
-    let check = |parameter: &Parameter| {
-        quote("let _ = ::cuda_std::__private::kernel_parameter::<@>;", [stream(&parameter.ty)])
-    };
-    regroup(
-        body,
-        quote("@ @ @", [stream(attributes), parameters.iter().map(check).collect(), stream(statements)]),
-    )
+    let mut start = stream(attributes);
+    for (index, parameter) in parameters.iter().enumerate() {
+        let ty = stream(parameter.lent().unwrap_or(&parameter.ty));
+        start.extend(quote("let _ = ::cuda_std::__private::kernel_parameter::<@>;", [ty]));
+        if is_entry && parameter.lent().is_some() {
+            start.extend(quote("let @ = &@;", [stream(&parameter.pattern), parameter.name(index)]));
+        }
+    }
+    regroup(body, quote("@ @", [start, stream(statements)]))
 }

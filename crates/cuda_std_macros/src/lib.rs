@@ -37,8 +37,10 @@ fn no_arguments(name: &str, arguments: TokenStream) -> Result<()> {
 /// | `cluster_dim(X, Y, Z)` | Blocks run in clusters of this shape. Needs sm_90 | `__cluster_dims__` |
 /// | `instances(NAME = <ARGS>, ..)` | One kernel called `NAME` for each list of generic arguments | explicit instantiation |
 ///
-/// The numbers are integer literals or const parameters of the kernel. `#[grid_constant]` on a
-/// parameter lets the kernel take its address without a copy, as `__grid_constant__` does.
+/// The numbers are integer literals or const parameters of the kernel.
+///
+/// `#[grid_constant] name: &T` is a `T` that the host passes by value, and that the kernel reads where it lies, as
+/// with `__grid_constant__`. A kernel that is not generic may also write it as `name: T`.
 ///
 /// ```ignore
 /// #[kernel(launch_bounds(256), instances(double_f32 = <f32>, double_u64 = <u64>))]

@@ -45,7 +45,8 @@ fn a_report_names_the_thread_and_the_inlined_source_lines() {
     let fault = fault(32, body, FaultKind::OutOfBounds, "write of 4 bytes at");
     assert!(fault.message.ends_with("offset 64 of a buffer of 64 bytes"), "{}", fault.message);
     assert_eq!(fault.site.thread, [16, 0, 0]);
-    let lines: Vec<_> = fault.site.frames[0].source.iter().map(|at| (&*at.file, at.line, at.column)).collect();
+    let lines: Vec<_> =
+        fault.site.frames[0].source.iter().map(|at| (&*at.file, at.line, at.column)).collect();
     assert_eq!(lines, [("src/é kernel.rs", 7, 5), ("src/é kernel.rs", 40, 9)]);
 }
 
@@ -99,7 +100,8 @@ fn read_other(bits: u32) -> String {
 
 #[test]
 fn a_race_is_reported_with_both_lines() {
-    let race = fault(2, &format!("{WRITE_OWN} {}", read_other(1)), FaultKind::Race, "a write here and a read");
+    let race =
+        fault(2, &format!("{WRITE_OWN} {}", read_other(1)), FaultKind::Race, "a write here and a read");
     let other = race.other.expect("a race has two sides");
     assert_eq!((race.site.thread[0], race.site.frames[0].source[0].line), (1, 10));
     assert_eq!((other.thread[0], other.frames[0].source[0].line), (0, 20));
@@ -113,7 +115,12 @@ fn a_barrier_orders_only_its_own_threads() {
         fault(128, &format!("{WRITE_OWN} {barrier} {}", read_other(beyond)), FaultKind::Race, "data race");
     }
     run(128, &format!("{WRITE_OWN} bar.sync 0; {}", read_other(127))).unwrap();
-    fault(128, &format!("{WRITE_OWN} bar.sync 0; {} st.shared.u32 [%r0], 999;", read_other(127)), FaultKind::Race, "");
+    fault(
+        128,
+        &format!("{WRITE_OWN} bar.sync 0; {} st.shared.u32 [%r0], 999;", read_other(127)),
+        FaultKind::Race,
+        "",
+    );
 }
 
 #[test]

@@ -75,7 +75,7 @@ unsafe fn prepare(out: *mut [u64], words: usize) {
 //> tiles_4 shared=2048 map=6,3,3,3/4,2,2,2
 //> tiles_5 shared=2048 map=6,3,3,3,3/4,2,2,2,2
 #[kernel(instances(tiles_1 = <1>, tiles_2 = <2>, tiles_3 = <3>, tiles_4 = <4>, tiles_5 = <5>))]
-pub unsafe fn tiles<const RANK: usize>(out: *mut [u64], #[grid_constant] map: TensorMap) {
+pub unsafe fn tiles<const RANK: usize>(out: *mut [u64], #[grid_constant] map: &TensorMap) {
     let (words, count) = (2 * 3usize.pow(RANK as u32), 2 << RANK);
     let corner: [i32; RANK] = core::array::from_fn(|rank| if rank == 0 { 4 } else { 2 });
     // SAFETY: one thread runs, and waits for each copy.
@@ -103,7 +103,7 @@ pub unsafe fn tiles<const RANK: usize>(out: *mut [u64], #[grid_constant] map: Te
 //> swizzled_tiles shared=4096 arg=02 map=16,16/8,16/64
 //> swizzled_tiles shared=4096 arg=03 map=16,16/16,16/128
 #[kernel]
-pub unsafe fn swizzled_tiles(out: *mut [u64], swizzle: Swizzle, #[grid_constant] map: TensorMap) {
+pub unsafe fn swizzled_tiles(out: *mut [u64], swizzle: Swizzle, #[grid_constant] map: &TensorMap) {
     let width = 2usize << swizzle as usize;
     // SAFETY: as above.
     unsafe {
@@ -120,7 +120,7 @@ pub unsafe fn swizzled_tiles(out: *mut [u64], swizzle: Swizzle, #[grid_constant]
 
 //> multicast grid=4 cluster=4 shared=2048 map=16/4
 #[kernel]
-pub unsafe fn multicast(out: *mut [u64], #[grid_constant] map: TensorMap) {
+pub unsafe fn multicast(out: *mut [u64], #[grid_constant] map: &TensorMap) {
     let (rank, receivers) = (cluster::block_rank(), 0b1011);
     // SAFETY: cluster barriers part the set-up, the copy and the exits.
     unsafe {

@@ -40,10 +40,10 @@ struct Memory {
 /// 162 KiB of shared memory.
 #[kernel(launch_bounds(384, 1), instances(attention_full = <false>, attention_causal = <true>))]
 pub unsafe fn attention<const CAUSAL: bool>(
-    #[grid_constant] q: TensorMap,
-    #[grid_constant] k: TensorMap,
-    #[grid_constant] v: TensorMap,
-    #[grid_constant] o: TensorMap,
+    #[grid_constant] q: &TensorMap,
+    #[grid_constant] k: &TensorMap,
+    #[grid_constant] v: &TensorMap,
+    #[grid_constant] o: &TensorMap,
     length: u32,
 ) {
     // The last queries have the most keys to see, so they start first.
@@ -87,13 +87,13 @@ pub unsafe fn attention<const CAUSAL: bool>(
                 map.load([64, 128 * block as i32, head], rows[1].row(0), full);
             };
             memory.q_full.arrive_expecting(2 * HALF);
-            load(&q, block, &memory.q, &memory.q_full);
+            load(q, block, &memory.q, &memory.q_full);
             for step in 0..steps {
                 unroll!(1);
                 let (stage, full) = memory.k_ring.produce(step, 2 * HALF);
-                load(&k, step, &memory.k[stage], full);
+                load(k, step, &memory.k[stage], full);
                 let (stage, full) = memory.v_ring.produce(step, 2 * HALF);
-                load(&v, step, &memory.v[stage], full);
+                load(v, step, &memory.v[stage], full);
             }
         }
     }

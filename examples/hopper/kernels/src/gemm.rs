@@ -51,9 +51,9 @@ fn tiles(m: u32, n: u32) -> impl Iterator<Item = (i32, i32)> {
 /// and 64 rows. The launch has 384 threads a block, and 226 KiB of shared memory.
 #[kernel(launch_bounds(384, 1), cluster_dim(2))]
 pub unsafe fn gemm(
-    #[grid_constant] a: TensorMap,
-    #[grid_constant] b: TensorMap,
-    #[grid_constant] c: TensorMap,
+    #[grid_constant] a: &TensorMap,
+    #[grid_constant] b: &TensorMap,
+    #[grid_constant] c: &TensorMap,
     m: u32,
     n: u32,
     k: u32,
@@ -72,11 +72,11 @@ pub unsafe fn gemm(
         if group == 0 {
             wgmma::release_registers::<56>();
             if thread::thread_idx_x() == 0 {
-                produce(memory, &a, &b, tiles(m, n), steps);
+                produce(memory, a, b, tiles(m, n), steps);
             }
         } else {
             wgmma::acquire_registers::<224>();
-            consume(memory, &c, tiles(m, n), steps, group - 1);
+            consume(memory, c, tiles(m, n), steps, group - 1);
         }
         cluster::sync();
     }
