@@ -16,7 +16,7 @@ fn public_functions() -> Result<BTreeSet<String>> {
     let dir = scratch("coverage")?;
     let mut rustdoc = cargo();
     rustdoc.args(["rustdoc", "--quiet", "--package=cuda_std", "-Zunstable-options", "--output-format=json"]);
-    capture(rustdoc.arg("--target-dir").arg(&dir))?;
+    capture(rustdoc.env("RUSTC_BOOTSTRAP", "1").arg("--target-dir").arg(&dir))?;
     let docs: Value = serde_json::from_str(&read(&dir.join("doc/cuda_std.json"))?)?;
     let item = |id: &Value| &docs["index"][id.to_string()];
     let list = |ids: &Value| ids.as_array().cloned().unwrap_or_default();

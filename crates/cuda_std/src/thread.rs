@@ -119,7 +119,6 @@ pub fn warp_size() -> u32 {
 import! {
     fn barrier(id: u32) = "llvm.nvvm.barrier.sync";
     fn barrier_counted(id: u32, threads: u32) = "llvm.nvvm.barrier.sync.cnt";
-    fn barrier_aligned() = "llvm.nvvm.barrier0";
 }
 
 /// Waits until every thread of the block that has not exited reaches a `sync_threads`. Memory accesses
@@ -130,7 +129,7 @@ import! {
 #[inline(always)]
 pub fn sync_threads() {
     // SAFETY: barrier 0 exists, and the non-aligned form has no other condition.
-    unsafe { if cfg!(target_feature = "sm_70") { barrier(0) } else { barrier_aligned() } }
+    unsafe { if cfg!(target_feature = "sm_70") { barrier(0) } else { sync_threads_aligned() } }
 }
 
 /// [`sync_threads`] as the aligned `bar.sync`: CUDA's `__syncthreads`.
@@ -139,8 +138,8 @@ pub fn sync_threads() {
 /// All threads of the block must execute this same call: in a branch, they must all have taken it.
 #[inline(always)]
 pub unsafe fn sync_threads_aligned() {
-    // SAFETY: the caller's promise.
-    unsafe { barrier_aligned() }
+    // SAFETY: the caller's promise. The intrinsic would not do: the compiler makes it the non-aligned form.
+    unsafe { ptx!("bar.sync 0;") }
 }
 
 #[inline(always)]

@@ -164,7 +164,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
             call = quote("unsafe { @ }", [call]);
         }
         output.extend(quote(
-            "@ @ @ @ fn @ <@> (@) { @ }",
+            "@ @ @ #[allow(unused_braces)] @ fn @ <@> (@) { @ }",
             [
                 docs.clone(),
                 arguments.entry(&parameters, &bindings)?,
@@ -235,4 +235,19 @@ fn checked_body(body: &Group, parameters: &[Parameter], is_entry: bool) -> Token
         }
     }
     regroup(body, quote("@ @", [start, stream(statements)]))
+}
+
+/// The item without its `#[grid_constant]`s, which only this macro knows.
+pub(crate) fn without_markers(item: TokenStream) -> TokenStream {
+    let mut kept = Vec::new();
+    for token in item {
+        match &token {
+            _ if is_attribute(&token, "grid_constant") => drop(kept.pop()),
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => {
+                kept.push(regroup(group, without_markers(group.stream())));
+            }
+            _ => kept.push(token),
+        }
+    }
+    stream(&kept)
 }

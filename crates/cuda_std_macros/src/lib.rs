@@ -52,7 +52,7 @@ fn no_arguments(name: &str, arguments: TokenStream) -> Result<()> {
 /// ```
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    or_report(kernel::expand(arguments, item.clone()), item)
+    or_report(kernel::expand(arguments, item.clone()), kernel::without_markers(item))
 }
 
 /// Places a static in `global`, `shared` or `constant` memory.

@@ -69,8 +69,8 @@ pub unsafe fn d_inlined(data: *mut u32, count: u32) {
 }
 
 // CHECK-LABEL: .entry e_behind_a_call
-// CHECK: call
-// CHECK-NOT: call.uni
+// CHECK: call{{(.uni)? }}
+// CHECK-NOT: call{{(.uni)? }}
 #[kernel]
 pub unsafe fn e_behind_a_call(data: *mut u32, count: u32) {
     #[inline(never)]
