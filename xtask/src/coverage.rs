@@ -44,7 +44,7 @@ fn public_functions() -> Result<BTreeSet<String>> {
             if let (Some(owner), Some(name)) = (name.as_str(), item(&member)["name"].as_str())
                 && item(&member)["inner"]["function"].is_object()
             {
-                functions.insert(format!("{owner}::{name}"));
+                functions.insert(format!("{}::{name}", owner.rsplit("::").next().unwrap_or(owner)));
             }
         }
     }
@@ -75,7 +75,8 @@ fn called_functions() -> Result<BTreeSet<String>> {
     let bodies = parallel(&files(&root().join("tests/run/cuda_std"), &["rs"]), |test| {
         let mir = dir.join(test.file_name().unwrap_or_default()).with_extension("mir");
         let flags = ["-Zunpretty=mir", "-Zmir-opt-level=0", "-Zinline-mir=no", "-Ztrim-diagnostic-paths=no"];
-        capture(session.file_command(test, Kind::Kernels, &mir)?.args(flags))?;
+        // The driver adds `no_std` only to a crate that it goes on to compile.
+        capture(session.file_command(test, Kind::Kernels, &mir)?.args(flags).arg("-Zcrate-attr=no_std"))?;
         read(&mir)
     });
     let mut called = BTreeSet::new();
