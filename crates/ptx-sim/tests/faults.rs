@@ -124,6 +124,14 @@ fn a_barrier_orders_only_its_own_threads() {
 }
 
 #[test]
+fn bytes_of_one_word_race_only_with_that_word() {
+    let own_byte = "add.u32 %r0, %a, %t; st.shared.u8 [%r0], %t;";
+    run(4, own_byte).unwrap();
+    let first_reads = "setp.eq.u32 %p, %t, 0; @%p ld.shared.u32 %r1, [tile]; @%p exit;";
+    fault(4, &format!("{first_reads} {own_byte}"), FaultKind::Race, "a write here and a read");
+}
+
+#[test]
 fn atomics_and_equal_writes_do_not_race() {
     run(64, "atom.shared.add.u32 %r0, [tile], 1; st.shared.u32 [next], 5;").unwrap();
     fault(64, "st.shared.u32 [next], %t;", FaultKind::Race, "a write here and a write");

@@ -30,6 +30,8 @@ struct Barrier {
     count: u32,
     /// A thread that waits at an aligned barrier for the whole block.
     aligned: Option<u32>,
+    /// Whether its threads want a result.
+    reduces: bool,
 }
 
 pub(super) struct Block {
@@ -180,10 +182,11 @@ impl Block {
             if thread.state != State::AtBarrier {
                 return Ok(());
             }
-            if (aligned || operands(thread).1) && !thread.call_chain().eq(first.call_chain()) {
+            let (_, also_aligned, same_id, _) = operands(thread);
+            if (aligned || also_aligned) && !thread.is_with(first) {
                 return Err(divergent(first, thread));
             }
-            if operands(thread).2 != id {
+            if same_id != id {
                 return Ok(());
             }
         }
@@ -195,6 +198,7 @@ impl Block {
         let barrier = &mut self.barriers[id as usize];
         barrier.aligned = barrier.aligned.or((aligned && count == 0).then_some(first.rank));
         (barrier.count, barrier.arrived) = (count, barrier.arrived + 1);
+        barrier.reduces |= !matches!(kind, BarrierKind::Sync | BarrierKind::Arrive);
         barrier.waiting |= u32::from(kind != BarrierKind::Arrive) << warp;
         if count != 0 {
             shared.races.arrive(id, lanes(self.live[warp]).map(|lane| warp * 32 + lane));
@@ -214,12 +218,15 @@ impl Block {
             if barrier.arrived < if barrier.count == 0 { live_warps } else { barrier.count / 32 } {
                 continue;
             }
-            let Barrier { waiting, count, .. } = std::mem::take(barrier);
+            let Barrier { waiting, count, reduces, .. } = std::mem::take(barrier);
             let ranks =
                 || lanes(waiting).flat_map(|warp| lanes(self.live[warp]).map(move |lane| warp * 32 + lane));
-            let holds = |thread: &Thread| thread.waiting_at(device.program).source(2, thread.registers()) & 1;
-            let votes: u64 = ranks().map(|rank| holds(&self.threads[rank])).sum();
-            let all = votes == ranks().count() as u64;
+            let holds = |rank: usize| {
+                let thread = &self.threads[rank];
+                thread.waiting_at(device.program).source(2, thread.registers()) & 1
+            };
+            let votes: u64 = if reduces { ranks().map(holds).sum() } else { 0 };
+            let all = reduces && votes == ranks().count() as u64;
             for rank in ranks() {
                 let thread = &mut self.threads[rank];
                 let inst = thread.waiting_at(device.program);

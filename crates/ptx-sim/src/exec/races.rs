@@ -26,8 +26,10 @@ pub(super) struct Touch {
 }
 
 pub(super) struct Races {
-    /// For each byte: the last write, and the last reads of two threads. Empty if races are not sought.
+    /// For each cell: the last write, and the last reads of two threads. Empty if races are not sought.
     history: Vec<[Record; 3]>,
+    /// A cell is a word until something smaller is accessed, and a byte from then on.
+    cell_shift: u32,
     epoch: u32,
     /// Whether the epoch has had an access, without which clocks need not move.
     active: bool,
@@ -40,9 +42,10 @@ impl Races {
     pub(super) fn new(bytes: usize, threads: u32) -> Self {
         let threads = threads as usize;
         // Zeroed pages cost nothing until they are touched.
-        let history = vec![[[0; 4]; 3]; bytes];
+        let history = vec![[[0; 4]; 3]; bytes.div_ceil(4)];
         Self {
             history,
+            cell_shift: 2,
             epoch: 1,
             active: false,
             times: vec![0; threads],
@@ -115,6 +118,16 @@ impl Races {
         }
     }
 
+    #[cold]
+    fn split_words(&mut self) {
+        let mut bytes = vec![[[0; 4]; 3]; 4 * self.history.len()];
+        for (bytes, word) in bytes.chunks_mut(4).zip(&self.history).filter(|(_, word)| **word != [[0; 4]; 3])
+        {
+            bytes.fill(*word);
+        }
+        (self.history, self.cell_shift) = (bytes, 0);
+    }
+
     fn conflicts(&self, [epoch, who, time, _]: Record, touch: Touch) -> bool {
         let other = who & !STRONG;
         epoch == self.epoch
@@ -134,6 +147,9 @@ impl Races {
             return Ok(());
         }
         self.active = true;
+        if self.cell_shift > 0 && !(bytes.start | bytes.end).is_multiple_of(4) {
+            self.split_words();
+        }
         let who = touch.thread | if touch.strong { STRONG } else { 0 };
         let record = [self.epoch, who, self.times[touch.thread as usize], touch.pc];
         // Threads that write the same value do not race in any way that could be seen.
@@ -142,7 +158,7 @@ impl Races {
             Some(true) => 0..3,
             Some(false) => 1..3,
         };
-        for offset in bytes {
+        for offset in bytes.start >> self.cell_shift..bytes.end >> self.cell_shift {
             let history = &self.history[offset];
             if let Some(rival) = rivals.clone().find(|&rival| self.conflicts(history[rival], touch)) {
                 let name = |writes| if writes { "write" } else { "read" };

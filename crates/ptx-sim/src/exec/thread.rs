@@ -166,6 +166,12 @@ impl Thread {
             .map(|pc| pc.saturating_sub(1))
     }
 
+    /// Whether it stopped at the same instruction as `other`, through the same calls.
+    pub(super) fn is_with(&self, other: &Self) -> bool {
+        self.pc == other.pc
+            && self.callers.iter().map(|caller| caller.pc).eq(other.callers.iter().map(|caller| caller.pc))
+    }
+
     pub(super) fn waits_for(&self, program: &Program) -> String {
         let operand = self.waiting_at(program).source(0, self.registers()) as u32;
         match self.state {
@@ -208,9 +214,13 @@ impl Thread {
             let Some((inst, rare)) = run_common(&program.code, registers, &mut spaces, pc, &mut turn)? else {
                 break;
             };
-            let result = self.rare(device, shared, place, (inst, rare), &mut turn)?;
-            if let Some(result) = result {
-                self.set(inst.to, result);
+            match rare {
+                Rare::Barrier { .. } => self.state = State::AtBarrier,
+                Rare::Warp(..) => self.state = State::AtWarpOperation,
+                _ => {
+                    let result = self.rare(device, shared, place, (inst, rare), &mut turn)?;
+                    result.into_iter().for_each(|result| self.set(inst.to, result));
+                }
             }
             // Recursion and indexed branches can go on without a plain branch.
             if turn.executed > 64 * TURN {
@@ -231,6 +241,7 @@ impl Thread {
         Ok(turn.polls >= POLLS)
     }
 
+    #[inline(never)]
     fn rare(
         &mut self,
         device: &mut Device<'_>,
@@ -336,10 +347,9 @@ impl Thread {
                     format!("the simulator does not model `{}`", program.unsupported[index as usize]);
                 return Err(trouble(FaultKind::Unsupported, message));
             }
-            Rare::Barrier { .. } => self.state = State::AtBarrier,
             Rare::ClusterArrive => self.cluster_arrivals += 1,
             Rare::ClusterWait => self.state = State::AtClusterBarrier,
-            Rare::Warp(..) => self.state = State::AtWarpOperation,
+            Rare::Barrier { .. } | Rare::Warp(..) => unreachable!("`run` takes these, which are not so rare"),
         }
         Ok(None)
     }
