@@ -137,6 +137,14 @@ impl Gpu {
         })
     }
 
+    /// Gives each thread at least this much stack.
+    pub(crate) fn reserve_stack(&self, bytes: usize) -> Result<()> {
+        let (context, stack) = (self.context(), sys::CUlimit::CU_LIMIT_STACK_SIZE);
+        self.attempt(&format!("reserve {bytes} bytes of stack for each thread"), || {
+            if context.get_limit(stack)? < bytes { context.set_limit(stack, bytes) } else { Ok(()) }
+        })
+    }
+
     /// Lets a kernel have all the dynamic shared memory that the device can give it, instead of 48 KiB.
     pub(crate) fn allow_all_shared(&self, function: sys::CUfunction) -> std::result::Result<(), DriverError> {
         use sys::CUfunction_attribute::*;

@@ -46,10 +46,13 @@ fn c_name(name: &str) -> Result<CString> {
     CString::new(name).map_err(|_| Error::usage(format!("{name:?} is not a symbol's name")))
 }
 
+/// ptxas cannot size the stack of a module whose calls form a cycle, so the compiler exports its own estimate.
+const STACK_BYTES: &str = "RUST_STACK_BYTES";
+
 const NOT_FOUND: DriverError = DriverError(sys::CUresult::CUDA_ERROR_NOT_FOUND);
 
 impl Device {
-    /// Loads PTX text, or on a GPU also a cubin or a fatbin.
+    /// Loads PTX text, or on a GPU also a cubin or a fatbin. It raises the GPU's stack limit if the module needs that.
     pub fn load(&self, image: &[u8]) -> Result<Module> {
         let (handle, decoded) = match &*self.0 {
             Backend::Gpu(gpu) => (gpu.load(image)?, None),
@@ -64,6 +67,11 @@ impl Device {
         if let (Backend::Gpu(gpu), Some((pointer, 8))) = (&*self.0, module.find_global(REPORT_POINTER)?) {
             // SAFETY: the static is a pointer, and the module keeps the device and its report alive.
             unsafe { self.write(pointer, &[gpu.report.address()]) }?;
+        }
+        if let (Backend::Gpu(gpu), Some((address, 4))) = (&*self.0, module.find_global(STACK_BYTES)?) {
+            // SAFETY: the static is a `u32`.
+            let bytes = unsafe { self.read::<u32>(address, 1) }?[0] as usize;
+            gpu.reserve_stack(bytes)?;
         }
         Ok(module)
     }

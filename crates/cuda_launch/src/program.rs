@@ -113,9 +113,7 @@ impl Program {
                     gpu.attempt("reserve the heap", || context.set_limit(heap, limits.heap_bytes))?;
                 }
                 let mut stack = limits.stack_bytes;
-                while context.get_limit(CUlimit::CU_LIMIT_STACK_SIZE)? < stack
-                    && context.set_limit(CUlimit::CU_LIMIT_STACK_SIZE, stack).is_err()
-                {
+                while stack > 0 && gpu.reserve_stack(stack).is_err() {
                     stack /= 2;
                 }
                 Channel::Mapped(Mapped::new(context, HEADER + limits.output_bytes)?)

@@ -50,7 +50,7 @@ impl Case {
     fn program(&self, device: &Device) -> Result<()> {
         let mut limits = ProgramLimits::default();
         // Four workers share a GPU, which reserves this for each of its quarter of a million threads.
-        (limits.stack_bytes, limits.output_bytes) = (48 << 10, 8 << 20);
+        (limits.stack_bytes, limits.output_bytes) = (40 << 10, 8 << 20);
         let output = Program::load(device, &fs::read(&self.ptx)?, &limits)?.run(0)?;
         let (stdout, expected) = (output.stdout(), fs::read(self.ptx.with_extension("stdout"))?);
         let code: i32 = fs::read_to_string(self.ptx.with_extension("code"))?.parse()?;

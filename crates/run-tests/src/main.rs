@@ -22,7 +22,7 @@ struct Options {
     dir: PathBuf,
     /// Only the files whose names contain this
     filter: Option<String>,
-    /// How many tests run at once [default: the number of cores, and at most 4]
+    /// How many tests run at once [default: the number of cores, and at most 12]
     #[arg(long, short)]
     jobs: Option<usize>,
     /// Seconds after which a kernel counts as hung

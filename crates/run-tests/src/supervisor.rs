@@ -4,13 +4,16 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use cuda_launch::Device;
 
 use crate::case::{Case, VERDICT};
 use crate::{Options, Result};
+
+/// How many programs run at once: on a GPU, each reserves over ten gigabytes for stacks.
+const MOST_PROGRAMS: usize = 4;
 
 enum Verdict {
     Passed,
@@ -27,7 +30,8 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
         name.ends_with(".ptx") && name.contains(options.filter.as_deref().unwrap_or(""))
     };
     let mut files: Vec<_> = listing.flatten().map(|entry| entry.path()).filter(|path| wanted(path)).collect();
-    files.sort();
+    // The largest go first, since the driver takes longest over them.
+    files.sort_by_cached_key(|file| std::cmp::Reverse(fs::metadata(file).map_or(0, |about| about.len())));
     if files.is_empty() {
         return Err("no test was found".into());
     }
@@ -35,27 +39,31 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
 
     let (queue, tally) = (Mutex::new(files.iter()), Mutex::new([0; 3]));
     let next = || queue.lock().expect("nothing panics with the lock").next();
-    let work = |file: &Path| {
+    let program_turn = [const { Mutex::new(()) }; MOST_PROGRAMS];
+    let work = |worker: usize, file: &Path| {
+        let is_program = file.with_extension("code").exists();
+        let _turn = is_program.then(|| program_turn[worker % MOST_PROGRAMS].lock());
+        let start = Instant::now();
         let verdicts = supervise(file, options)
             .unwrap_or_else(|why| vec![(String::new(), Verdict::Failed(why.to_string()))]);
         let mut tally = tally.lock().expect("nothing panics with the lock");
+        let name = file.file_stem().unwrap_or_default().display();
+        println!("{:6.1} s  {name}", start.elapsed().as_secs_f64());
         for (label, verdict) in verdicts {
             match verdict {
                 Verdict::Passed => tally[0] += 1,
                 Verdict::Skipped => tally[2] += 1,
                 Verdict::Failed(why) => {
                     tally[1] += 1;
-                    let name = file.file_stem().unwrap_or_default().display();
                     println!("FAILED {name} {label}\n    {}", why.replace('\n', "\n    "));
                 }
             }
         }
     };
+    let (cores, work) = (thread::available_parallelism().map_or(1, usize::from), &work);
     thread::scope(|scope| {
-        for _ in
-            0..options.jobs.unwrap_or(thread::available_parallelism().map_or(1, usize::from).min(4)).max(1)
-        {
-            scope.spawn(|| std::iter::from_fn(next).for_each(|file| work(file)));
+        for worker in 0..options.jobs.unwrap_or(cores.min(12)).max(1) {
+            scope.spawn(move || std::iter::from_fn(next).for_each(|file| work(worker, file)));
         }
     });
     let [passed, failed, skipped] = tally.into_inner()?;
