@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::reachable;
+use crate::analysis::{Origin, origin, reachable};
 use crate::legalize::base_name;
 use crate::llvm::{Module, Opcode, Type, TypeKind, Value, ValueKind};
 use crate::{Config, intrinsics, is_ptx_name, space};
@@ -109,6 +109,9 @@ fn check_instruction(instruction: Value) -> Result<(), String> {
     // libnvvm reads a byte for each lane of a vector of bits.
     let is_bit_vector = |ty: Type| ty.kind() == TypeKind::Vector && ty.element() == Type::bool();
     require(opcode != Opcode::Load || !is_bit_vector(instruction.ty()), unsupported)?;
+    require(opcode != Opcode::Store || origin(instruction.operand(1)) != Origin::Constant, || {
+        "this writes to constant memory, which only the host can do".to_owned()
+    })?;
     if opcode != Opcode::Call {
         return Ok(());
     }

@@ -5,6 +5,7 @@
 
 use std::hint::black_box as opaque;
 use std::intrinsics::simd::*;
+use std::simd::Select;
 use std::simd::prelude::*;
 
 #[derive(Clone, Copy)]

@@ -9,6 +9,7 @@ use crate::space;
 pub(crate) enum Origin {
     Global,
     Shared,
+    Constant,
     Local,
     Unknown,
 }
@@ -23,6 +24,7 @@ pub(crate) fn origin(pointer: Value) -> Origin {
         let origin = match (value.ty().address_space(), value.opcode()) {
             (space::GLOBAL, _) => Origin::Global,
             (space::SHARED, _) => Origin::Shared,
+            (space::CONSTANT, _) => Origin::Constant,
             (_, Some(Opcode::Alloca)) => Origin::Local,
             (
                 _,

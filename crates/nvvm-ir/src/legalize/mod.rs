@@ -8,6 +8,7 @@ mod floats;
 mod instructions;
 mod integers;
 mod intrinsics;
+mod stack;
 
 pub(crate) use intrinsics::base_name;
 
@@ -24,6 +25,7 @@ pub fn legalize(module: &Module, config: &Config) {
     for function in module.definitions() {
         control::rewrite(function);
     }
+    stack::export_estimate(module);
     for function in module.functions() {
         if function.is_declaration() && !function.is_used() {
             function.erase_function();

@@ -21,8 +21,6 @@ pub enum Slot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Memory {
     None = 0,
-    /// It reads and writes only what its pointer arguments point to.
-    Arguments = 0b11,
     /// It has effects, but on nothing that a pointer can reach.
     Hidden = 0b1100,
     ReadOnly = 0b0101_0101_0101,

@@ -49,7 +49,8 @@ pub(super) struct Cx<'tcx> {
     pub(super) imports: RefCell<Vec<String>>,
     pub(super) functions: RefCell<FxHashMap<Instance<'tcx>, Value>>,
     pub(super) statics: RefCell<FxHashMap<DefId, Value>>,
-    pub(super) allocations: RefCell<FxHashMap<AllocId, Value>>,
+    /// Anonymous memory, by its contents and, if it is mutable, its identity.
+    pub(super) allocations: RefCell<FxHashMap<(ConstAllocation<'tcx>, Option<AllocId>), Value>>,
     /// The bytes of constant memory that were handed out unasked.
     pub(super) constant_bytes: Cell<u64>,
     vtables: Vtables<'tcx>,

@@ -75,18 +75,24 @@ impl<'tcx> Cx<'tcx> {
             GlobalAlloc::Memory(memory) if memory.inner().len() == 0 => {
                 return integer(memory.inner().align.bytes().wrapping_add(offset));
             }
-            GlobalAlloc::Memory(memory) => *self.allocations.borrow_mut().entry(id).or_insert_with(|| {
-                let global = self.declare_memory("const$", memory.inner(), space::GLOBAL);
-                if memory.inner().mutability.is_not() {
-                    global.set_immutable();
-                    global.set_mergeable();
-                }
-                self.sites.borrow_mut().extend(self.site.get().map(|site| (global.name(), site)));
-                self.enqueue(Item::Memory(global, memory), self.site.get());
-                global.const_cast(Type::ptr())
-            }),
+            GlobalAlloc::Memory(memory) => {
+                // LLVM merges equal constants only in the generic address space.
+                let key = (memory, Some(id).filter(|_| memory.inner().mutability.is_mut()));
+                *self.allocations.borrow_mut().entry(key).or_insert_with(|| self.anonymous_memory(memory))
+            }
         };
         base.const_offset(offset)
+    }
+
+    fn anonymous_memory(&self, memory: ConstAllocation<'tcx>) -> Value {
+        let global = self.declare_memory("const$", memory.inner(), space::GLOBAL);
+        if memory.inner().mutability.is_not() {
+            global.set_immutable();
+            global.set_mergeable();
+        }
+        self.sites.borrow_mut().extend(self.site.get().map(|site| (global.name(), site)));
+        self.enqueue(Item::Memory(global, memory), self.site.get());
+        global.const_cast(Type::ptr())
     }
 
     /// The generic address of a static.

@@ -93,16 +93,14 @@ impl<'tcx> Bx<'_, 'tcx> {
         let Some((size, align)) = constants.map(|(size, align)| (size as u64, align.min(16) as u32)) else {
             return ll.memcpy(to, 1, args[1], 1, args[2]);
         };
-        let step = align.min(1 << size.trailing_zeros().min(4));
-        let ty = if step > 4 { Type::int(32).vector(step / 4) } else { Type::int(step * 8) };
+        // LLVM would split a vector load and drop its metadata. libnvvm joins these again, by their alignment.
+        let step = align.min(1 << size.trailing_zeros().min(if size == 8 { 3 } else { 2 }));
         let from = ll.cast(Opcode::AddrSpaceCast, args[1], Type::ptr_in(space::GLOBAL));
         for offset in (0..size).step_by(step as usize) {
-            let load = ll.load(ty, ll.offset(from, Value::u64(offset)), step);
+            let aligned = align.min(1 << offset.trailing_zeros().min(4));
+            let load = ll.load(Type::int(step * 8), ll.offset(from, Value::u64(offset)), aligned);
             load.set_metadata("invariant.load", Some(Metadata::node(&[])));
-            let words = if step > 4 { ll.unpack(load) } else { vec![load] };
-            for (word, at) in words.into_iter().zip((offset..).step_by(4)) {
-                ll.store(word, ll.offset(to, Value::u64(at)), step.min(4));
-            }
+            ll.store(load, ll.offset(to, Value::u64(offset)), step);
         }
         to
     }

@@ -123,13 +123,13 @@ impl<'tcx> Bx<'_, 'tcx> {
 
     /// The array of integers in an anonymous constant, which is how a packed vector of indices arrives.
     fn constant_at(&self, address: Value, ty: Type) -> Option<Value> {
-        let id = *self
+        let (memory, _) = *self
             .allocations
             .borrow()
             .iter()
             .find(|(_, known)| **known == address && ty.element().is_int())?
             .0;
-        let memory = self.tcx.global_alloc(id).unwrap_memory().inner();
+        let memory = memory.inner();
         let bytes = memory.inspect_with_uninit_and_ptr_outside_interpreter(0..memory.len());
         let number = |bytes: &[u8]| {
             ty.element().constant(bytes.iter().rev().fold(0, |n, &byte| n << 8 | u128::from(byte)))
