@@ -29,7 +29,7 @@ pub fn optimize(module: &Module, config: &Config) {
     }
     // This stands in for MIR's jump threading, which is off. It must see the branches of `for` loops and `?`
     // before SimplifyCFG turns them into selects.
-    module.run("function(sroa,instsimplify,jump-threading),always-inline,globaldce");
+    module.run(&*format!("function(sroa),always-inline,globaldce,function(sroa,{COMBINE},jump-threading)"));
     unroll::apply_hints(module);
     align_for_vectors(module);
     let is_large = inlining::is_large(module);

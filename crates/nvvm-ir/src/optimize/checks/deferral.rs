@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 
 use super::affine::Analysis;
-use super::can_speculate;
 use super::copy::Copies;
+use super::{Check, can_speculate, comparison};
 use crate::analysis::{Loop, slices};
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
 
@@ -67,30 +67,38 @@ impl Deferral {
         self.lengths.iter().map(|&length| b.icmp(IntCmp::Ne, length, length.ty().zero())).collect()
     }
 
+    /// Whether a check that is deferred passes.
+    pub(super) fn passes(&self, b: &Builder, copies: &Copies, check: &Check) -> Value {
+        match comparison((check.condition, check.expected)) {
+            Some((index, IntCmp::Ult, length)) if self.lengths.contains(&length) => {
+                let (index, last) = narrowed(b, copies.get(index), length);
+                b.icmp(IntCmp::Ule, index, last)
+            }
+            _ => b.icmp(IntCmp::Eq, copies.get(check.condition), Value::bool(check.expected)),
+        }
+    }
+
     /// Copies an instruction so that it is harmless after a failed check.
     pub(super) fn copy(&self, b: &Builder, copies: &mut Copies, instruction: Value) {
         if is_hint(instruction) {
             return;
         }
         let clamped = self.clamped.get(&instruction).map(|&length| {
-            let (index, last) = (copies.get(instruction.operand(1)), b.sub(length, Value::u64(1)));
-            // A 32-bit index is clamped by one instruction.
-            let index = if index.is(Opcode::ZExt) && index.operand(0).ty() == Type::int(32) {
-                index.operand(0)
-            } else {
-                index
-            };
-            let last = b.math("llvm.umin", &[last, b.resize(index.ty().all_ones(), length.ty(), false)]);
-            b.resize(
-                b.math("llvm.umin", &[b.freeze(index), b.resize(last, index.ty(), false)]),
-                length.ty(),
-                false,
-            )
+            let (index, last) = narrowed(b, copies.get(instruction.operand(1)), length);
+            b.resize(b.math("llvm.umin", &[b.freeze(index), last]), length.ty(), false)
         });
         let copy = copies.instruction(b, instruction);
         copy.drop_promises();
         clamped.into_iter().for_each(|index| copy.set_operand(1, index));
     }
+}
+
+/// An index and the last valid one, in 32 bits if the index has no more: each operation on them is then one instruction.
+fn narrowed(b: &Builder, index: Value, length: Value) -> (Value, Value) {
+    let is_narrow = index.is(Opcode::ZExt) && index.operand(0).ty() == Type::int(32);
+    let index = if is_narrow { index.operand(0) } else { index };
+    let most = b.resize(index.ty().all_ones(), length.ty(), false);
+    (index, b.resize(b.math("llvm.umin", &[b.sub(length, Value::u64(1)), most]), index.ty(), false))
 }
 
 fn is_hint(instruction: Value) -> bool {

@@ -123,8 +123,8 @@ impl FastLoop<'_> {
             b.set_location(block.terminator().location());
             let is_removed = self.removed.contains(&block);
             if let Some(check) = Check::at(block).filter(|_| is_removed || self.deferral.is_some()) {
-                if !is_removed {
-                    let passes = b.icmp(IntCmp::Eq, copies.get(check.condition), Value::bool(check.expected));
+                if let Some(deferral) = self.deferral.as_ref().filter(|_| !is_removed) {
+                    let passes = deferral.passes(&b, &copies, &check);
                     passed = passed.map(|so_far| b.and(so_far, b.freeze(passes)));
                 }
                 b.br(blocks[&check.next]);
