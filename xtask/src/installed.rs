@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use libtest_mimic::Trial;
 use nvvm_setup::{DRIVER_VAR, clear, toml_path};
 
-use crate::support::{Result, Tally, capture, cargo, root, scratch};
+use crate::support::{Result, Tally, capture, cargo, read, root, scratch};
 
 /// Where the user's crates come from.
 #[derive(ValueEnum, Clone, Copy, Debug)]
@@ -82,7 +82,11 @@ fn commit_working_tree(repository: &Path) -> Result<()> {
 fn unpack_packages(dir: &Path) -> Result<Vec<String>> {
     let names =
         fs::read_dir(root().join("crates"))?.map(|entry| Ok(entry?.file_name().display().to_string()));
-    let (names, target) = (names.collect::<Result<Vec<String>>>()?, scratch("installed/target")?);
+    let (mut names, target) = (names.collect::<Result<Vec<String>>>()?, scratch("installed/target")?);
+    names.retain(|name| {
+        read(&root().join("crates").join(name).join("Cargo.toml"))
+            .is_ok_and(|text| !text.contains("publish = false"))
+    });
     let mut package = cargo();
     package
         .args(["package", "--allow-dirty", "--no-verify", "--exclude-lockfile", "--target-dir"])

@@ -35,7 +35,7 @@ pub fn rustc_internals() -> Result<Option<PathBuf>> {
             ("CFG_DEFAULT_CODEGEN_BACKEND", "llvm"),
             ("RUSTC_INSTALL_BINDIR", "bin"),
         ]);
-        run("Building", "rustc's internal crates (once; about 9 minutes on 2 cores)", cargo)?;
+        run("Building", "rustc's internal crates (once; about 10 minutes on 2 cores)", cargo)?;
         clear(&lib)?;
         link_files(&target.join("release/deps"), &lib, &["rmeta", DLL_EXTENSION])?;
         remove(&target)

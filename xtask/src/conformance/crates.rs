@@ -14,7 +14,8 @@ pub(super) fn compile(context: &Context<'_>) -> Result<Vec<Test>> {
     for file in files(&project.join("src/bin"), &["rs"]) {
         let program = file.file_stem().unwrap_or_default().to_string_lossy();
         let name = format!("crates/{program}");
-        if !context.wants(&name) {
+        // Building their dependencies three times would take CI too long. The examples use three of them.
+        if context.options.sample || !context.wants(&name) {
             continue;
         }
         let mut native = nvvm_setup::toolchain()?.cargo(&target);
