@@ -22,6 +22,8 @@ fn staged() -> Result<PathBuf> {
 fn compile_all(options: &SuiteOptions) -> Result<Tally> {
     clear(&staged()?)?;
     let mut all = trials("tests/run", &[Compute90], options, compile)?;
+    // Debug code takes the longest to compile, and differs least between architectures.
+    all.retain(|trial| trial.name().contains("[sm_90") || !trial.name().ends_with("debug]"));
     all.push(Trial::test("coverage of cuda_std", || Ok(coverage::check()?)));
     Tally::of_trials(all, options.filter.as_deref())
 }

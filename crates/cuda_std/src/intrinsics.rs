@@ -2,7 +2,8 @@
 //!
 //! [`GpuFloat`](crate::GpuFloat) and [`FloatExt`](crate::FloatExt) are the safe way to most of it. NVIDIA's
 //! libdevice User's Guide gives each function's error bound. A name ending in `f` is for `f32`. The suffixes
-//! `_rn`, `_rz`, `_rd` and `_ru` round to nearest, towards zero, down and up.
+//! `_rn`, `_rz`, `_rd` and `_ru` round to nearest, towards zero, down and up. Every integer is signed, as in
+//! Rust-CUDA: a function on unsigned numbers, such as `umulhi`, takes and returns their bits.
 //!
 //! # Safety
 //! A pointer argument must be valid for the values that the function reads or writes. The functions without
@@ -88,13 +89,13 @@ family! { (MODE, HOW) in [(_rn, "to nearest"), (_rz, "towards zero"), (_rd, "dow
     libdevice!([<fma MODE>](x: f64, y: f64, z: f64) -> f64: "`x * y + z`, rounded once, ", HOW);
     libdevice!([<fmaf MODE>](x: f32, y: f32, z: f32) -> f32: "`x * y + z`, rounded once, ", HOW);
     libdevice!([<fmaf_ieee MODE>](x: f32, y: f32, z: f32) -> f32: "`x * y + z`, never flushed, rounded ", HOW);
-    each! { (C, T) in [(float, f32), (double, f64)], (INT, I) in [(int, i32), (uint, u32), (ll, i64), (ull, u64)] =>
+    each! { (C, T) in [(float, f32), (double, f64)], (INT, I) in [(int, i32), (uint, i32), (ll, i64), (ull, i64)] =>
         libdevice!([<C 2 INT MODE>](x: T) -> I: "Converts, saturating and rounding ", HOW);
     }
     each! {
         (NAME, FROM, TO) in [
-            (int2float, i32, f32), (uint2float, u32, f32), (ll2float, i64, f32), (ull2float, u64, f32),
-            (ll2double, i64, f64), (ull2double, u64, f64), (double2float, f64, f32),
+            (int2float, i32, f32), (uint2float, i32, f32), (ll2float, i64, f32), (ull2float, i64, f32),
+            (ll2double, i64, f64), (ull2double, i64, f64), (double2float, f64, f32),
         ] =>
         libdevice!([<NAME MODE>](x: FROM) -> TO: "Converts, rounding ", HOW);
     }
@@ -103,15 +104,15 @@ family! { (MODE, HOW) in [(_rn, "to nearest"), (_rz, "towards zero"), (_rd, "dow
 family! {
     (NAME, FROM, TO, DOC) in [
         (clz, i32, i32, "The leading zeros"), (clzll, i64, i32, "The leading zeros"),
-        (popc, u32, i32, "The bits set"), (popcll, u64, i32, "The bits set"),
+        (popc, i32, i32, "The bits set"), (popcll, i64, i32, "The bits set"),
         (ffs, i32, i32, "The lowest set bit's place, from 1; else 0"),
         (ffsll, i64, i32, "The lowest set bit's place, from 1; else 0"),
-        (brev, u32, u32, "Reverses the bits"), (brevll, u64, u64, "Reverses the bits"),
+        (brev, i32, i32, "Reverses the bits"), (brevll, i64, i64, "Reverses the bits"),
         (abs, i32, i32, "The absolute value"), (llabs, i64, i64, "The absolute value"),
-        (int2double_rn, i32, f64, "Converts exactly"), (uint2double_rn, u32, f64, "Converts exactly"),
-        (float2half_rn, f32, u16, "The bits of the nearest `f16`"), (half2float, u16, f32, "Widens an `f16`'s bits"),
+        (int2double_rn, i32, f64, "Converts exactly"), (uint2double_rn, i32, f64, "Converts exactly"),
+        (float2half_rn, f32, i16, "The bits of the nearest `f16`"), (half2float, i16, f32, "Widens an `f16`'s bits"),
         (int_as_float, i32, f32, "The same bits"), (float_as_int, f32, i32, "The same bits"),
-        (uint_as_float, u32, f32, "The same bits"), (float_as_uint, f32, u32, "The same bits"),
+        (uint_as_float, i32, f32, "The same bits"), (float_as_uint, f32, i32, "The same bits"),
         (longlong_as_double, i64, f64, "The same bits"), (double_as_longlong, f64, i64, "The same bits"),
         (double2loint, f64, i32, "The low 32 bits"), (double2hiint, f64, i32, "The high 32 bits"),
         (isnanf, f32, i32, "Not zero for a NaN"), (isnand, f64, i32, "Not zero for a NaN"),
@@ -131,20 +132,20 @@ family! {
 
 family! {
     (NAME, T, DOC) in [
-        (min, i32, "The lesser"), (umin, u32, "The lesser"), (llmin, i64, "The lesser"), (ullmin, u64, "The lesser"),
-        (max, i32, "The greater"), (umax, u32, "The greater"), (llmax, i64, "The greater"), (ullmax, u64, "The greater"),
-        (mulhi, i32, "The product's high half"), (umulhi, u32, "The product's high half"),
-        (mul64hi, i64, "The product's high half"), (umul64hi, u64, "The product's high half"),
-        (mul24, i32, "The product of the low 24 bits"), (umul24, u32, "The product of the low 24 bits"),
-        (hadd, i32, "The mean, rounded down"), (uhadd, u32, "The mean, rounded down"),
-        (rhadd, i32, "The mean, rounded up"), (urhadd, u32, "The mean, rounded up"),
+        (min, i32, "The lesser"), (umin, i32, "The lesser"), (llmin, i64, "The lesser"), (ullmin, i64, "The lesser"),
+        (max, i32, "The greater"), (umax, i32, "The greater"), (llmax, i64, "The greater"), (ullmax, i64, "The greater"),
+        (mulhi, i32, "The product's high half"), (umulhi, i32, "The product's high half"),
+        (mul64hi, i64, "The product's high half"), (umul64hi, i64, "The product's high half"),
+        (mul24, i32, "The product of the low 24 bits"), (umul24, i32, "The product of the low 24 bits"),
+        (hadd, i32, "The mean, rounded down"), (uhadd, i32, "The mean, rounded down"),
+        (rhadd, i32, "The mean, rounded up"), (urhadd, i32, "The mean, rounded up"),
         (fast_fdividef, f32, "A rough `x / y`"), (fast_powf, f32, "A rough `x` to the power `y`"),
     ] =>
     libdevice!(NAME(x: T, y: T) -> T: DOC);
 }
 
-libdevice!(sad(x: i32, y: i32, z: u32) -> u32: "`|x - y| + z`");
-libdevice!(usad(x: u32, y: u32, z: u32) -> u32: "`|x - y| + z`");
-libdevice!(byte_perm(x: u32, y: u32, selector: u32) -> u32: "Four of the eight bytes, one for each low nibble");
+libdevice!(sad(x: i32, y: i32, z: i32) -> i32: "`|x - y| + z`");
+libdevice!(usad(x: i32, y: i32, z: i32) -> i32: "`|x - y| + z`");
+libdevice!(byte_perm(x: i32, y: i32, selector: i32) -> i32: "Four of the eight bytes, one for each low nibble");
 libdevice!(hiloint2double(high: i32, low: i32) -> f64: "The `f64` with these two halves");
 libdevice!(fast_sincosf(x: f32, sin: *mut f32, cos: *mut f32): "A rough sine and cosine");

@@ -21,7 +21,10 @@
 #![no_std]
 #![warn(missing_docs)]
 #![cfg_attr(target_os = "cuda", allow(internal_features))]
-#![cfg_attr(target_os = "cuda", feature(asm_experimental_arch, core_float_math, link_llvm_intrinsics))]
+#![cfg_attr(
+    target_os = "cuda",
+    feature(asm_experimental_arch, core_float_math, f16, f128, link_llvm_intrinsics)
+)]
 // On the host every instruction is a panic, which leaves its operands unused and what follows unreachable.
 #![cfg_attr(not(target_os = "cuda"), allow(unused, clippy::diverging_sub_expression, clippy::never_loop))]
 

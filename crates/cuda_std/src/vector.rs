@@ -55,6 +55,13 @@ family! {
         }
     }
 
+    impl crate::warp::WarpShuffleValue for NAME {
+        #[inline(always)]
+        fn map_words(self, exchange: &impl Fn(u32) -> u32) -> Self {
+            Self { each!(LANE in LANES => LANE: self.LANE.map_words(exchange),) }
+        }
+    }
+
     // SAFETY: the lanes fill it, and any bits make a number.
     unsafe impl crate::cache::Plain for NAME {}
 }

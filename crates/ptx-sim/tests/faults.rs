@@ -143,6 +143,10 @@ fn deadlocks_are_reported() {
     let split = "setp.lt.u32 %p, %t, 32; @%p barrier.sync 1; @!%p barrier.sync 2;";
     assert_eq!(fault(64, split, FaultKind::Deadlock, "at barrier 1").other.unwrap().thread, [32, 0, 0]);
     fault(32, "barrier.sync 0, 64;", FaultKind::Deadlock, "at barrier 0");
+    let wait = "again: mbarrier.try_wait.parity.shared.b64 %p, [next], 0; @!%p bra again;";
+    let one_of_two =
+        format!("mbarrier.init.shared.b64 [next], 2; mbarrier.arrive.shared.b64 _, [next]; {wait}");
+    fault(1, &one_of_two, FaultKind::Deadlock, "a phase of an mbarrier");
     let mixed = "setp.eq.u32 %p, %t, 0; @%p shfl.sync.idx.b32 %r0, %t, 1, 31, 3; barrier.sync 0;";
     fault(2, mixed, FaultKind::Deadlock, "lanes 0x00000003");
     fault(2, "vote.sync.ballot.b32 %r0, 1, 1;", FaultKind::Illegal, "lane 1 is not in the mask");

@@ -92,6 +92,36 @@ pub unsafe fn divergent_barrier(_: *mut [u64]) {
     }
 }
 
+// One condition is tested on both sides of a barrier and ends inside a warp. The indices are checked, so there are
+// panic paths before the barrier too. The helper, with a section for one thread between barriers, is called twice.
+//> barrier_between_tests block=96 arg=45000000
+#[kernel]
+pub unsafe fn barrier_between_tests(_: *mut [u64], count: u32) {
+    unsafe fn add_up(count: usize) {
+        thread::sync_threads();
+        if tid() == 0 {
+            // SAFETY: barriers stand on both sides.
+            unsafe { CELLS[127].write(CELLS[..count].iter().map(|cell| cell.read()).sum()) };
+        }
+        thread::sync_threads();
+    }
+    let count = count as usize;
+    // SAFETY: each cell has one writer between barriers.
+    unsafe {
+        if tid() < count {
+            CELLS[tid()].write(tid() as u32);
+        }
+        thread::sync_threads();
+        if tid() < count {
+            check!(CELLS[count - 1 - tid()].read(), 68 - tid() as u32);
+        }
+        add_up(count);
+        check!(CELLS[127].read(), 2346);
+        add_up(count / 2);
+        check!(CELLS[127].read(), 561);
+    }
+}
+
 // Warps 0 and 1 produce for warps 2 and 3, and each pair then votes on a barrier of its own.
 //> named_barriers block=128
 #[kernel]

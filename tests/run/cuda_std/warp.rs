@@ -2,6 +2,8 @@
 //@ arch: sm_75 sm_90
 //@ options: --panics brief
 
+#![feature(f16, f128)]
+
 #[path = "../auxiliary/check.rs"]
 mod check;
 
@@ -94,6 +96,10 @@ pub fn constant_shuffles(_: *mut [u64]) {
             ((lane == 3, [lane as usize; 2]), ((F16::from_bits(small), Bf16::from_bits(small)), (pairs, -(lane as isize))))
         };
         check!(warp_shuffle_xor(all, make(lane), 1, 32).0, make(lane ^ 1));
+        let (small, large) = (core::primitive::f16::from_bits(lane as u16), f128::from_bits(u128::from(lane) << 100));
+        let (small, large) = warp_shuffle_idx(all, (small, large), 7, 32).0;
+        check!((small.to_bits(), large.to_bits()), (7, 7 << 100));
+        check!(warp_shuffle_idx(all, cuda_std::vector::U32x2::new(lane, !lane), 7, 32).0.to_array(), [7, !7]);
     }
     check!(7u32.map_words(&|word| word + 1), 8);
 }

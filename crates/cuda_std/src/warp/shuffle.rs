@@ -29,7 +29,7 @@ pub struct WarpShuffleResult<T = u32> {
 
 /// A value that can move between lanes, 32 bits at a time.
 ///
-/// Numbers, `bool`, arrays and pairs have it. A struct gets it by mapping each field.
+/// Numbers, `bool`, vectors, arrays and pairs have it. A struct gets it by mapping each field.
 pub trait WarpShuffleValue: Copy {
     /// Rebuilds the value with each of its 32-bit words passed through `exchange`.
     ///
@@ -68,6 +68,7 @@ family! {
     (T, CONDITION) in [
         (f32, all()), (f64, all()), (F16, all()), (Bf16, all()), (F16x2, all()), (Bf16x2, all()),
         (half::f16, feature = "half"), (half::bf16, feature = "half"),
+        (f16, target_os = "cuda"), (f128, target_os = "cuda"),
     ] =>
     #[cfg(CONDITION)]
     impl WarpShuffleValue for T {

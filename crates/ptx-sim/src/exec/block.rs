@@ -129,9 +129,9 @@ impl Block {
             if thread.state != State::Ready {
                 continue;
             }
-            let polled =
+            let made =
                 thread.run(device, shared, self.place).map_err(|why| self.fault(device, rank as u32, why))?;
-            progress = progress.max(if polled { Progress::Polling } else { Progress::Working });
+            progress = progress.max(made);
             match self.threads[rank].state {
                 State::Exited => self.live[warp] &= !(1 << lane),
                 State::AtClusterBarrier => self.at_cluster_barrier += 1,

@@ -1,12 +1,13 @@
 //! One thread: its registers and stack, and the loop that executes its instructions.
 
+use super::block::Progress;
 use super::spaces::{SharedMemory, Spaces};
 use super::{Device, bulk, mbarrier, runtime};
 use crate::error::{FaultKind, Outcome, trouble};
 use crate::launch::{unrank, volume};
 use crate::memory::{FUNCTION_STRIDE, FUNCTION_WINDOW, Kind, STACK_BASE};
 use crate::program::{
-    Access, CARRY, FRAME, Function, Inst, Op, Program, Rare, Register, Slot, Space, Special, ZERO,
+    Access, CARRY, FRAME, Function, Inst, MbarrierOp, Op, Program, Rare, Register, Slot, Space, Special, ZERO,
 };
 
 /// A thread gives way at its first branch after this many instructions, or this many looks at memory that
@@ -67,6 +68,8 @@ pub(super) struct Thread {
 struct Turn {
     executed: u64,
     polls: u32,
+    /// It is in a loop that does nothing but test an `mbarrier`.
+    stuck: bool,
 }
 
 /// Executes until a rare operation, which it returns, or until the turn is over.
@@ -178,6 +181,7 @@ impl Thread {
             State::AtWarpOperation => {
                 format!("for the lanes {operand:#010x} to reach the same warp operation")
             }
+            State::Ready => "for a phase of an mbarrier to end".to_owned(),
             State::AtClusterBarrier => "at the cluster's barrier".to_owned(),
             _ => format!("at barrier {operand}"),
         }
@@ -201,15 +205,15 @@ impl Thread {
         (spaces, &mut self.registers[self.base..self.end], &mut self.pc)
     }
 
-    /// Takes a turn. Returns whether it ended because the thread is polling.
+    /// Takes a turn.
     pub(super) fn run(
         &mut self,
         device: &mut Device<'_>,
         shared: &mut [SharedMemory],
         place: Place,
-    ) -> Outcome<bool> {
+    ) -> Outcome<Progress> {
         let (mut turn, program) = (Turn::default(), device.program);
-        while self.state == State::Ready {
+        while self.state == State::Ready && !turn.stuck {
             let (mut spaces, registers, pc) = self.open(device, shared, place);
             let Some((inst, rare)) = run_common(&program.code, registers, &mut spaces, pc, &mut turn)? else {
                 break;
@@ -231,14 +235,18 @@ impl Thread {
         if self.state == State::Exited {
             device.last_exit = *device.clock;
         } else if *device.clock - device.last_exit > device.limits.instructions {
-            self.pc += u32::from(self.state == State::Ready);
+            self.pc += u32::from(self.state == State::Ready && !turn.stuck);
             let message = format!(
                 "no thread has exited in {} instructions, which is the limit",
                 device.limits.instructions
             );
             return Err(trouble(FaultKind::Runaway, message));
         }
-        Ok(turn.polls >= POLLS)
+        Ok(match turn {
+            Turn { stuck: true, executed: ..=2, .. } => Progress::None,
+            Turn { polls: POLLS.., .. } => Progress::Polling,
+            _ => Progress::Working,
+        })
     }
 
     #[inline(never)]
@@ -301,7 +309,12 @@ impl Thread {
             Rare::Mbarrier(access, op) => {
                 let result =
                     mbarrier::operate(&mut self.open(device, shared, place).0, access, op, [a, b, c], pc)?;
-                turn.polls += if op == crate::program::MbarrierOp::Test && result == 0 { POLLS } else { 0 };
+                if op == MbarrierOp::Test && result == 0 {
+                    let next = &program.code[self.pc as usize];
+                    turn.polls += POLLS;
+                    turn.stuck =
+                        matches!(next.op, Op::Branch(false)) && (next.to, next.registers[0]) == (pc, inst.to);
+                }
                 return Ok(Some(result));
             }
             Rare::Fence { acquire, release } => {
