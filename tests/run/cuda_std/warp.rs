@@ -13,6 +13,11 @@ use cuda_std::prelude::*;
 use cuda_std::warp::{self, *};
 use cuda_std::{bf16, block};
 
+/// The prelude's `f16` hides the language's.
+mod native {
+    pub type Half = f16;
+}
+
 const MASKS: [u32; 5] = [FULL_MASK, 0x0000_ffff, 0xaaaa_5555, 0x8f01_70e2, 0x0004_0000];
 
 /// Runs `test` in the lanes of each mask.
@@ -96,7 +101,7 @@ pub fn constant_shuffles(_: *mut [u64]) {
             ((lane == 3, [lane as usize; 2]), ((F16::from_bits(small), Bf16::from_bits(small)), (pairs, -(lane as isize))))
         };
         check!(warp_shuffle_xor(all, make(lane), 1, 32).0, make(lane ^ 1));
-        let (small, large) = (core::primitive::f16::from_bits(lane as u16), f128::from_bits(u128::from(lane) << 100));
+        let (small, large) = (native::Half::from_bits(lane as u16), f128::from_bits(u128::from(lane) << 100));
         let (small, large) = warp_shuffle_idx(all, (small, large), 7, 32).0;
         check!((small.to_bits(), large.to_bits()), (7, 7 << 100));
         check!(warp_shuffle_idx(all, cuda_std::vector::U32x2::new(lane, !lane), 7, 32).0.to_array(), [7, !7]);
