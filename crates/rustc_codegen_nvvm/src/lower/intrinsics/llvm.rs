@@ -93,14 +93,19 @@ impl<'tcx> Bx<'_, 'tcx> {
         let Some((size, align)) = constants.map(|(size, align)| (size as u64, align.min(16) as u32)) else {
             return ll.memcpy(to, 1, args[1], 1, args[2]);
         };
-        // LLVM would split a vector load and drop its metadata. libnvvm joins these again, by their alignment.
-        let step = align.min(1 << size.trailing_zeros().min(if size == 8 { 3 } else { 2 }));
+        let step = align.min(1 << size.trailing_zeros().min(4));
+        let in_words = step > 4 && size > 8;
+        let ty = if in_words { Type::int(32).vector(step / 4) } else { Type::int(step * 8) };
         let from = ll.cast(Opcode::AddrSpaceCast, args[1], Type::ptr_in(space::GLOBAL));
         for offset in (0..size).step_by(step as usize) {
-            let aligned = align.min(1 << offset.trailing_zeros().min(4));
-            let load = ll.load(Type::int(step * 8), ll.offset(from, Value::u64(offset)), aligned);
+            let load = ll.load(ty, ll.offset(from, Value::u64(offset)), step);
             load.set_metadata("invariant.load", Some(Metadata::node(&[])));
-            ll.store(load, ll.offset(to, Value::u64(offset)), step);
+            // LLVM drops the metadata of loads that it splits or joins, and does neither through a `freeze`.
+            let value = if in_words || size > step.into() { ll.freeze(load) } else { load };
+            let words = if in_words { ll.unpack(value) } else { vec![value] };
+            for (word, at) in words.into_iter().zip((offset..).step_by(4)) {
+                ll.store(word, ll.offset(to, Value::u64(at)), step.min(4));
+            }
         }
         to
     }
