@@ -120,3 +120,29 @@ fn a_programs_records_become_its_two_streams() -> cuda_launch::Result<()> {
     }
     Ok(())
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn launches_go_to_the_users_stream_and_graph() -> cuda_launch::Result<()> {
+    use cuda_launch::cudarc::driver::{CudaContext, sys};
+
+    let context = CudaContext::new(0)?;
+    // SAFETY: every buffer stays on the one stream. A capture cannot wait for events from before it.
+    unsafe { context.disable_event_tracking() };
+    let stream = context.new_stream()?;
+    let scale = Device::from_stream(stream.clone())?.load(PTX.as_bytes())?.kernel("scale")?;
+    let (mut a, mut b) = (stream.clone_htod(&[1u32, 2, 3])?, stream.alloc_zeros::<u32>(2)?);
+    stream.begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)?;
+    // SAFETY: these are the kernel's types.
+    unsafe {
+        scale.call().input(&a.slice(1..)).value([2u8; 3]).output(&mut b).launch(Launch::new(1, 32))?;
+        scale.call().input(&b).value([1u8; 3]).output(&mut a.slice_mut(1..)).launch(Launch::new(1, 32))?;
+    }
+    let flags = sys::CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
+    let graph = stream.end_capture(flags)?.expect("two launches were captured");
+    assert_eq!(stream.clone_dtoh(&a)?, [1, 2, 3]);
+    graph.launch()?;
+    graph.launch()?;
+    assert_eq!(stream.clone_dtoh(&a)?, [1, 608, 612]);
+    Ok(())
+}
