@@ -80,7 +80,11 @@ fn check_signature(signature: Type) -> Result<(), String> {
     fn can_pass(ty: Type) -> bool {
         match ty.kind() {
             TypeKind::Int => matches!(ty.bits(), 1 | 8 | 16 | 32 | 64 | 128),
-            TypeKind::Vector => matches!(ty.element().bits(), 8 | 16 | 32 | 64),
+            // libnvvm drops the store of such an argument.
+            TypeKind::Half => false,
+            TypeKind::Vector => {
+                ty.element().bits() >= 8 && ty.element().bits() <= 64 && can_pass(ty.element())
+            }
             TypeKind::Array => ty.count() > 0 && can_pass(ty.element()),
             TypeKind::Struct => ty.count() > 0 && (0..ty.count()).all(|index| can_pass(ty.member(index))),
             _ => true,

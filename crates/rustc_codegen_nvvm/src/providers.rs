@@ -2,11 +2,12 @@
 
 use std::sync::OnceLock;
 
-use rustc_abi::ExternAbi;
+use rustc_abi::{BackendRepr, ExternAbi, Float, Primitive, Reg, Scalar};
 use rustc_middle::queries;
-use rustc_middle::ty::{self, InstanceKind, TyCtxt};
+use rustc_middle::ty::{self, InstanceKind, Ty, TyCtxt};
 use rustc_middle::util::Providers;
 use rustc_span::{Ident, Symbol};
+use rustc_target::callconv::{ArgAbi, FnAbi, PassMode};
 
 use crate::frontend::attrs::TOOL;
 
@@ -38,6 +39,7 @@ pub(crate) fn install(providers: &mut Providers) {
         let (signature, extra) = query.value;
         let signature = with_rust_abi(tcx, query.typing_env, signature).unwrap_or(signature);
         (stock().fn_abi_of_fn_ptr)(tcx, query.typing_env.as_query_input((signature, extra)))
+            .map(|abi| without_halves(tcx, abi))
     };
     providers.queries.fn_abi_of_instance = |tcx, query| {
         let (instance, extra) = query.value;
@@ -49,7 +51,7 @@ pub(crate) fn install(providers: &mut Providers) {
         {
             return tcx.fn_abi_of_fn_ptr(query.typing_env.as_query_input((signature, extra)));
         }
-        (stock().fn_abi_of_instance)(tcx, query)
+        (stock().fn_abi_of_instance)(tcx, query).map(|abi| without_halves(tcx, abi))
     };
 }
 
@@ -71,4 +73,27 @@ fn with_rust_abi<'tcx>(
         || plain.inputs_and_output.iter().any(is_over_aligned);
     plain.abi = ExternAbi::Rust;
     replace.then(|| ty::Binder::dummy(plain))
+}
+
+/// Passes each `f16` as an integer. When it optimises, libnvvm drops the stores of `half` arguments and results.
+fn without_halves<'tcx>(tcx: TyCtxt<'tcx>, abi: &'tcx FnAbi<'tcx, Ty<'tcx>>) -> &'tcx FnAbi<'tcx, Ty<'tcx>> {
+    let is_half = |scalar: Scalar| scalar.primitive() == Primitive::Float(Float::F16);
+    let passes_half = |arg: &ArgAbi<'tcx, Ty<'tcx>>| match (&arg.mode, arg.layout.backend_repr) {
+        (PassMode::Direct(_), BackendRepr::Scalar(element) | BackendRepr::SimdVector { element, .. }) => {
+            is_half(element)
+        }
+        (PassMode::Pair(..), BackendRepr::ScalarPair(a, b)) => is_half(a) || is_half(b),
+        _ => false,
+    };
+    if !abi.args.iter().chain([&abi.ret]).any(passes_half) {
+        return abi;
+    }
+    let mut abi = abi.clone();
+    for arg in abi.args.iter_mut().chain([&mut abi.ret]).filter(|arg| passes_half(arg)) {
+        match arg.layout.backend_repr {
+            BackendRepr::Scalar(_) => arg.cast_to(Reg::i16()),
+            _ => arg.make_indirect(),
+        }
+    }
+    tcx.arena.alloc(abi)
 }

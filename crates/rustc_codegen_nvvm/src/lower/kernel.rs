@@ -113,7 +113,7 @@ pub(super) fn define(cx: &Cx<'_>, id: DefId) {
             Passing::Slice => args.extend([entry.param(next), entry.param(next + 1)]),
             Passing::Scalar(_) => {
                 let (value, ty) = (entry.param(next), cx.immediate_backend_type(arg.layout));
-                args.push(if ty == Type::bool() { bx.trunc(value, ty) } else { bx.bitcast(value, ty) });
+                args.push(if ty == Type::bool() { bx.trunc(value, ty) } else { value });
             }
             Passing::Bytes => {
                 entry.add_attr(Slot::Param(next), Attr::typed("byval", Type::bytes(arg.layout.size.bytes())));

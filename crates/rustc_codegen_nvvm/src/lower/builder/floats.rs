@@ -55,7 +55,10 @@ impl Bx<'_, '_> {
         let widens = to.bits() > x.ty().bits();
         if x.ty() != to && (x.ty().is_int() || to.is_int()) {
             let verb = if widens { "extend" } else { "trunc" };
-            return self.call_library(&format!("__{verb}{}{}2", mode(x.ty()), mode(to)), &[x]);
+            // An `f16` is passed as its bits.
+            let argument = if x.ty() == Type::f16() { self.ll.reinterpret(x, Type::int(16)) } else { x };
+            let result = self.call_library(&format!("__{verb}{}{}2", mode(x.ty()), mode(to)), &[argument]);
+            return self.ll.reinterpret(result, to);
         }
         self.ll.cast(if widens { Opcode::FpExt } else { Opcode::FpTrunc }, x, to)
     }
