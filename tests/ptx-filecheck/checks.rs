@@ -5,7 +5,7 @@
 use cuda_std::prelude::*;
 
 // CHECK-LABEL: .entry guarded
-// CHECK: {{ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc}}
+// CHECK: {{(ld.global.nc([^@]*$[[:space:]])+[[:blank:]]*){5}ld.global.nc}}
 #[kernel]
 pub unsafe fn guarded(a: &[f32], b: &[f32], n: usize, out: *mut f32) {
     let mut sum = 0.0;
@@ -16,7 +16,8 @@ pub unsafe fn guarded(a: &[f32], b: &[f32], n: usize, out: *mut f32) {
 }
 
 // CHECK-LABEL: .entry deferred
-// CHECK: {{ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc}}
+// CHECK: .maxnreg 48
+// CHECK: {{(ld.global.nc([^@]*$[[:space:]])+[[:blank:]]*){5}ld.global.nc}}
 #[kernel]
 pub unsafe fn deferred(indices: &[u32], values: &[f32], n: usize, out: *mut f32) {
     let mut sum = 0.0;
@@ -27,10 +28,26 @@ pub unsafe fn deferred(indices: &[u32], values: &[f32], n: usize, out: *mut f32)
 }
 
 // CHECK-LABEL: .entry merged
-// CHECK: {{ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc[^@]*ld.global.nc}}
+// CHECK: {{(ld.global.nc([^@]*$[[:space:]])+[[:blank:]]*){3}ld.global.nc}}
 #[kernel]
 pub unsafe fn merged(a: &[f32], i: usize, width: usize, out: *mut f32) {
     unsafe { *out = a[i - 1] + a[i + 1] + a[i - width] + a[i + width] };
+}
+
+/// A limit of registers would make this one spill.
+// CHECK-LABEL: .entry weighty
+// CHECK-NOT: .maxnreg
+#[kernel]
+pub unsafe fn weighty(indices: &[u32], rows: &[[f32; 64]], n: usize, out: *mut [f32; 64]) {
+    let mut sums = [0.0; 64];
+    for k in 0..n {
+        let row = &rows[indices[k] as usize];
+        for column in 0..64 {
+            unroll!();
+            sums[column] += row[column];
+        }
+    }
+    unsafe { *out = sums };
 }
 
 // CHECK-LABEL: .entry zipped

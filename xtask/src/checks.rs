@@ -66,6 +66,9 @@ fn batch(sessions: &[Session; 2], seed: u64) -> Result<u64> {
     Ok(panics)
 }
 
+/// The panic's line and message, if there is one, and the output.
+type Outcome = (Option<(u32, String)>, Vec<u8>);
+
 #[derive(Debug)]
 struct Input {
     /// `a`, `b`, `places` and `out`.
@@ -86,19 +89,14 @@ impl Input {
         let mut number = |small: u64| match rng.u8(..10) {
             0 => [0, 1 << 31, 1 << 32, 1 << 62, 1 << 63][rng.usize(..5)] ^ rng.u64(..4),
             1 => [0u64, 1 << 31, 1 << 32, 1 << 63][rng.usize(..4)].wrapping_sub(rng.u64(1..6)),
+            2 => u64::MAX,
             _ => rng.u64(..small),
         };
         let (x, s) = (number(12), number(5));
         Self { slices, scalars: [rng.u64(..14), x, s] }
     }
 
-    /// The panic's line and message, if there is one, and the output.
-    fn launch(
-        &self,
-        simulator: &mut Simulator,
-        module: &Module,
-        name: &str,
-    ) -> Result<(Option<(u32, String)>, Vec<u8>)> {
+    fn launch(&self, simulator: &mut Simulator, module: &Module, name: &str) -> Result<Outcome> {
         let mut words = Vec::new();
         for slice in &self.slices {
             let bytes: Vec<u8> = slice.iter().flat_map(|word| word.to_le_bytes()).collect();
@@ -144,7 +142,7 @@ impl Writer<'_> {
     }
 
     fn index(&mut self) -> String {
-        let counters = [&self.counters[..], &self.counters, &self.counters, &["x"]].concat();
+        let counters = [&self.counters[..], &self.counters, &["x"]].concat();
         let (i, j, constant) = (self.pick(&counters), self.pick(&counters), self.rng.usize(..5));
         match self.rng.u8(..13) {
             0 => constant.to_string(),
@@ -168,7 +166,9 @@ impl Writer<'_> {
             } else {
                 11
             }) {
-                0..=3 => format!("sum = sum * W(3) + W({slice}[{index}]);"),
+                0..=2 => format!("sum = sum * W(3) + W({slice}[{index}]);"),
+                // The first check tells LLVM that the sum does not wrap.
+                3 => format!("let at = {index}; sum += {slice}[at];\nsum += {slice}[at.wrapping_add(1)];"),
                 4 | 5 => format!("sum += {slice}[places[{index}] as usize];"),
                 6 | 7 => format!("out[{index}] = sum.0;"),
                 8 => format!("if sum.0 % 3 == 0 {{ sum ^= {slice}[{index}] }}"),

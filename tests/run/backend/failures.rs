@@ -46,3 +46,14 @@ pub fn everyone(words: &[u64]) {
     thread::sync_threads();
     opaque(words[opaque(usize::MAX)]);
 }
+
+/// LLVM hoists `i + 1` out of the loop as a sum that does not wrap, which holds only once `words[i]` has passed.
+//> neighbours arg=ffffffffffffffff panics="the len is 131072 but the index is 18446744073709551615"
+#[kernel]
+pub unsafe fn neighbours(words: *mut [u64], i: usize) {
+    let words = unsafe { &mut *words };
+    for k in 0..opaque(9) {
+        words[k] = 1;
+        words[k] = words[i] + words[i.wrapping_add(1)];
+    }
+}

@@ -8,6 +8,7 @@ mod checks;
 mod inlining;
 mod loads;
 mod panics;
+mod registers;
 mod unroll;
 
 use crate::llvm::{Module, Passes, Value};
@@ -35,19 +36,24 @@ pub fn optimize(module: &Module, config: &Config) {
     let is_large = inlining::is_large(module);
     module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold: inlining::threshold(is_large) });
     module.run(&*format!("function(lower-constant-intrinsics,sroa,{COMBINE},simplifycfg),globaldce"));
+    let mut gathering = Vec::new();
     for function in module
         .definitions()
         .into_iter()
         .filter(|it| !["cold", "noreturn", "optsize"].iter().any(|flag| it.has_flag(flag)))
     {
-        tune(module, function);
+        if tune(module, function) && function.is_kernel() {
+            gathering.push(function);
+        }
     }
     panics::inline_once_per_kernel(module);
+    gathering.into_iter().for_each(|kernel| registers::allow_more(module, kernel));
     module.run("globaldce,constmerge");
     inlining::restrain_libnvvm(module, is_large);
 }
 
-fn tune(module: &Module, function: Value) {
+/// Returns whether any check was deferred.
+fn tune(module: &Module, function: Value) -> bool {
     for _ in 0..UNROLL_ROUNDS {
         if !unroll::request_worthwhile(module, function) {
             break;
@@ -57,10 +63,9 @@ fn tune(module: &Module, function: Value) {
         ));
         function.run("simplifycfg");
     }
-    if checks::rewrite(module, function) {
-        function.run(&format!("simplifycfg,early-cse,{COMBINE},loop-mssa(licm),adce,simplifycfg"));
-    }
+    let any_deferred = checks::rewrite(module, function);
     function.blocks().for_each(loads::start_early);
+    any_deferred
 }
 
 /// We choose where shared arrays lie, and at this alignment neighbouring elements can share one load.

@@ -7,6 +7,8 @@ use crate::analysis::{Flow, Loop, constant_trips};
 use crate::intrinsics::UNROLL;
 use crate::llvm::{Metadata, Module, Opcode, Value};
 
+pub(super) const DISABLE: &str = "llvm.loop.unroll.disable";
+
 /// The most trips that are unrolled without being asked for.
 const MOST_TRIPS: u32 = 128;
 /// The most instructions that a loop may become for the sake of its checks, and of an array.
@@ -30,7 +32,7 @@ pub(super) fn apply_hints(module: &Module) {
 pub(super) fn request(target: &Loop, count: u32) {
     let property = match count {
         0 => vec![Metadata::string("llvm.loop.unroll.full")],
-        1 => vec![Metadata::string("llvm.loop.unroll.disable")],
+        1 => vec![Metadata::string(DISABLE)],
         _ => vec![Metadata::string("llvm.loop.unroll.count"), Metadata::constant(Value::u32(count))],
     };
     let id = Metadata::loop_id(&[Metadata::node(&property)]);
@@ -43,7 +45,7 @@ pub(super) fn request(target: &Loop, count: u32) {
 pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
     let flow = Flow::of(function);
     let mut any = false;
-    for target in flow.loops.iter().filter(|it| !has_hint(it)) {
+    for target in flow.loops.iter().filter(|it| hints(it).is_empty()) {
         let budget = if target.instructions().any(|it| indexes_small_array(module, it)) {
             ARRAY_BUDGET
         } else if target.blocks.iter().any(|&block| Check::at(block).is_some()) {
@@ -76,12 +78,13 @@ pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
     any
 }
 
-fn has_hint(target: &Loop) -> bool {
+/// The names of a loop's unrolling properties.
+pub(super) fn hints(target: &Loop) -> Vec<String> {
     let properties =
         target.latches[0].terminator().metadata("llvm.loop").map(Metadata::items).unwrap_or_default();
-    let mut names =
+    let names =
         properties.into_iter().skip(1).filter_map(|property| (*property?.items().first()?)?.as_string());
-    names.any(|name| name.starts_with("llvm.loop.unroll."))
+    names.filter(|name| name.starts_with("llvm.loop.unroll.")).collect()
 }
 
 /// The instructions that a value is computed from, if it needs only arithmetic, constants and stack slots.

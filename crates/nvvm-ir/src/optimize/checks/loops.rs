@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::affine::Analysis;
 use super::copy::{Copies, incoming_from, rename_edge};
 use super::deferral::Deferral;
-use super::{Check, all, is_convergent};
+use super::{Check, all, distrusted, is_convergent};
 use crate::analysis::{Flow, Loop};
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
 use crate::optimize::unroll;
@@ -16,18 +16,21 @@ use crate::optimize::unroll;
 const LARGEST_LOOP: usize = 1500;
 
 /// The function must be in LLVM's simplified and loop-closed form. The original loops are added to `slow`.
-pub(super) fn guard_all(module: &Module, function: Value, slow: &mut FxHashSet<Block>) {
+/// Returns whether any check was deferred.
+pub(super) fn guard_all(module: &Module, function: Value, slow: &mut FxHashSet<Block>) -> bool {
     // Guarding a loop leaves the blocks of the other innermost loops, and their dominance, as they were.
-    let flow = Flow::of(function);
+    let (flow, mut any_deferred) = (Flow::of(function), false);
     for target in flow.loops.iter().filter(|it| flow.is_innermost(it)) {
-        if guard(module, &flow, target).is_some() {
+        if let Some(is_deferred) = guard(module, &flow, target) {
+            any_deferred |= is_deferred;
             unroll::request(target, 1);
             slow.extend(&target.blocks);
         }
     }
+    any_deferred
 }
 
-fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<()> {
+fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<bool> {
     let &[latch] = &target.latches[..] else { return None };
     let outside: Vec<_> = target.header.predecessors().filter(|&from| !target.contains(from)).collect();
     let &[preheader] = &outside[..] else { return None };
@@ -67,18 +70,19 @@ fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<()> {
     }
 
     let needs = deferral.iter().flat_map(|deferral| deferral.assumptions(&b));
-    let test = b.freeze(all(&b, analysis.assumptions.iter().copied().chain(needs).collect::<Vec<_>>()));
+    let test = all(&b, analysis.assumptions.iter().copied().chain(needs));
     let trips = last_trip
         .filter(|_| counted == Some(latch))
         .map(|last| b.add(b.resize(last, Type::int(32), false), Value::u32(1)));
     let (fast_entry, slow_entry) = (preheader.append_next(), preheader.function().append_block());
+    let is_deferred = deferral.is_some();
     FastLoop { target, preheader, slow_entry, removed, trips, deferral }.build(fast_entry);
     let old_branch = preheader.terminator();
     b.cond_br(test, fast_entry, slow_entry);
     old_branch.erase();
     Builder::at_end(slow_entry).br(target.header);
     rename_edge(target.header, preheader, slow_entry);
-    Some(())
+    Some(is_deferred)
 }
 
 struct FastLoop<'a> {
@@ -125,7 +129,7 @@ impl FastLoop<'_> {
             if let Some(check) = Check::at(block).filter(|_| is_removed || self.deferral.is_some()) {
                 if let Some(deferral) = self.deferral.as_ref().filter(|_| !is_removed) {
                     let passes = deferral.passes(&b, &copies, &check);
-                    passed = passed.map(|so_far| b.and(so_far, b.freeze(passes)));
+                    passed = passed.map(|so_far| b.and(so_far, distrusted(&b, passes)));
                 }
                 b.br(blocks[&check.next]);
                 continue;

@@ -9,12 +9,14 @@ mod copy;
 mod deferral;
 mod loops;
 mod runs;
+mod sinking;
 
 use rustc_hash::FxHashSet;
 
+use super::COMBINE;
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value, ValueKind};
 
-/// Rewrites one function, and says whether it changed.
+/// Returns whether any check was deferred.
 pub(super) fn rewrite(module: &Module, function: Value) -> bool {
     split_switches(function);
     if function.blocks().all(|block| Check::at(block).is_none()) {
@@ -22,9 +24,11 @@ pub(super) fn rewrite(module: &Module, function: Value) -> bool {
     }
     function.run("loop-simplify,lcssa");
     let mut slow = FxHashSet::default();
-    loops::guard_all(module, function, &mut slow);
+    let any_deferred = loops::guard_all(module, function, &mut slow);
     runs::merge_all(function, &slow);
-    true
+    function.run(&format!("simplifycfg,early-cse,{COMBINE},loop-mssa(licm),adce,simplifycfg,loop-simplify"));
+    sinking::into_slow_loops(function);
+    any_deferred
 }
 
 /// A branch of which one side only panics.
@@ -146,7 +150,24 @@ fn is_convergent(instruction: Value) -> bool {
         }
 }
 
-/// The conjunction of conditions.
+/// The conjunction of conditions, which may be computed ahead of the checks that guard them.
 fn all(b: &Builder, conditions: impl IntoIterator<Item = Value>) -> Value {
-    conditions.into_iter().reduce(|all, next| b.and(all, next)).unwrap_or(Type::bool().all_ones())
+    let conditions = conditions.into_iter().map(|condition| distrusted(b, condition));
+    conditions.reduce(|all, next| b.and(all, next)).unwrap_or(Type::bool().all_ones())
+}
+
+/// A value from which nothing follows about other values.
+///
+/// LLVM learns from `i < len` that `i + 1` does not wrap, and keeps that flag when it hoists the sum above the check.
+/// It would then take `i + 1 < len` to imply `i < len`. Freezing prevents that, but the older libnvvm has no `freeze`,
+/// so the flags go too, as far down as LLVM's analyses look.
+fn distrusted(b: &Builder, value: Value) -> Value {
+    fn drop_promises(value: Value, depth: u32) {
+        if depth > 0 && value.is_instruction() && can_speculate(value) {
+            value.drop_promises();
+            value.operands().for_each(|operand| drop_promises(operand, depth - 1));
+        }
+    }
+    drop_promises(value, 7);
+    b.freeze(value)
 }

@@ -159,9 +159,7 @@ impl Run {
                 b.math("llvm.usub.sat", &[early.get(length), constant(greatest - least)]),
             )
         });
-        let in_bounds: Vec<_> = in_bounds.collect();
-        let others: Vec<_> = others.into_values().map(|group| all(b, group)).collect();
-        b.freeze(all(b, in_bounds.into_iter().chain(others)))
+        all(b, in_bounds.chain(others.into_values().flatten()))
     }
 }
 
