@@ -24,7 +24,7 @@ pub(crate) fn compile(session: &Session, ir: &Path, output: &Path) -> Result<()>
         (NvvmOption::FastSqrt, options.fast_sqrt),
     ];
     let flags: Vec<_> = flags.into_iter().filter_map(|(flag, on)| on.then_some(flag)).collect();
-    let ir = with_kernels_kept(fs::read_to_string(ir).cannot("read", ir)?);
+    let ir = with_exports_kept(fs::read_to_string(ir).cannot("read", ir)?);
     let (libdevice, timeout) = (options.libdevice.as_deref(), Duration::from_secs(options.timeout));
     let job = Job { libnvvm: &toolkit.libnvvm, libdevice, ir: &ir, options: &flags, timeout };
     let bytes = nvvm_sys::compile_to_lto_ir(&session.driver, &job)
@@ -32,17 +32,35 @@ pub(crate) fn compile(session: &Session, ir: &Path, output: &Path) -> Result<()>
     Ok(fs::write(output, bytes).cannot("write", output)?)
 }
 
-/// The linker drops a kernel that no device code mentions, unless it stands in `llvm.used`.
-fn with_kernels_kept(ir: String) -> String {
+/// The linker drops a kernel that no device code mentions, and folds a variable that only the host sets, unless they
+/// stand in `llvm.used`.
+fn with_exports_kept(ir: String) -> String {
     let kernels = ir.lines().filter_map(|line| line.split_once(" = !{")?.1.split_once(", !\"kernel\", "));
-    let kernels: Vec<_> = kernels.map(|(kernel, _)| format!("i8* bitcast ({kernel} to i8*)")).collect();
-    let (count, list) = (kernels.len(), kernels.join(", "));
+    let kernels = kernels.map(|(kernel, _)| format!("i8* bitcast ({kernel} to i8*)"));
+    let kept: Vec<_> = kernels.chain(ir.lines().filter_map(exported_variable)).collect();
+    let (count, list) = (kept.len(), kept.join(", "));
     match count {
         0 => ir,
         _ => format!(
             "{ir}\n@llvm.used = appending global [{count} x i8*] [{list}], section \"llvm.metadata\"\n"
         ),
     }
+}
+
+/// The address of the variable that a line of our printer's text defines, if the host can see it.
+fn exported_variable(line: &str) -> Option<String> {
+    let (name, rest) = line.split_once(" = addrspace(").filter(|_| line.starts_with('@'))?;
+    let (space, rest) = rest.split_once(") ").filter(|(space, _)| matches!(*space, "1" | "4"))?;
+    let (_, rest) = rest.trim_start_matches("externally_initialized ").split_once(' ')?;
+    let mut depth = 0;
+    let end = rest.find(|letter| {
+        depth += i32::from("<{[(".contains(letter)) - i32::from(")]}>".contains(letter));
+        depth == 0
+    })?;
+    Some(format!(
+        "i8* addrspacecast (i8 addrspace({space})* bitcast ({} addrspace({space})* {name} to i8 addrspace({space})*) to i8*)",
+        &rest[..=end]
+    ))
 }
 
 /// Replaces the file `ptx` by the crate linked with the CUDA C++ files `sources`, and optimised together.

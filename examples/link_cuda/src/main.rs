@@ -20,3 +20,10 @@ fn main() -> cuda_launch::Result<()> {
     println!("Rust and CUDA C++ called each other on {}", device.name()?);
     Ok(())
 }
+
+#[test]
+fn linking_keeps_the_statics_that_only_the_host_uses() {
+    let module = Kernels::load(&Device::simulator()).unwrap().module;
+    assert_eq!(unsafe { module.read_static::<u64>("RUST_PANIC_REPORT") }.unwrap(), 0);
+    assert!(unsafe { module.read_static::<u32>("RUST_STACK_BYTES") }.is_ok());
+}

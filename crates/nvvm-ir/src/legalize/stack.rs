@@ -9,6 +9,7 @@ use crate::llvm::{Module, Opcode, Type, Value, ValueKind};
 use crate::space;
 
 /// The exported `u32`: the bytes that the longest chain of calls needs if no function is in it twice.
+/// Without a cycle it is 0 and not absent, since compute-sanitizer counts a failed look-up as an error.
 const STACK_BYTES: &str = "RUST_STACK_BYTES";
 /// For the frames that do repeat, as in nested formatting.
 const SLACK: u64 = 2048;
@@ -24,10 +25,10 @@ pub(super) fn export_estimate(module: &Module) {
     }
     let mut graph = Graph { module, by_pointer: &by_pointer, depths: FxHashMap::default(), has_cycle: false };
     let deepest = functions.iter().filter(|it| it.is_kernel()).map(|&kernel| graph.depth(kernel)).max();
-    if let Some(bytes) = deepest.filter(|_| graph.has_cycle) {
-        let global = module.add_global(STACK_BYTES, Type::int(32), space::GLOBAL);
-        global.set_initializer(Value::u32((bytes + SLACK).next_multiple_of(1024).min(512 * 1024) as u32));
-    }
+    let needed =
+        deepest.filter(|_| graph.has_cycle).map_or(0, |bytes| (bytes + SLACK).next_multiple_of(1024));
+    let global = module.add_global(STACK_BYTES, Type::int(32), space::GLOBAL);
+    global.set_initializer(Value::u32(needed.min(512 * 1024) as u32));
 }
 
 struct Graph<'a> {
