@@ -31,7 +31,9 @@ impl<'k> Problem<'k> {
             device.tensor_map(&buffers[index], &tiling.swizzle(Swizzle::Bytes128))
         };
         let maps = [map(0, k, m, 128)?, map(1, k, n, 128)?, map(2, n, m, 64)?];
-        let clusters = (device.multiprocessors()? / 2).min((m.div_ceil(256) * n.div_ceil(256)) as u32);
+        // The fewest clusters that need no more rounds than all would. Idle multiprocessors leave power to the others.
+        let tiles = (m.div_ceil(256) * n.div_ceil(256)) as u32;
+        let clusters = tiles.div_ceil(tiles.div_ceil(device.multiprocessors()? / 2));
         let launch = Launch::new(2 * clusters, 384).shared_bytes(226 << 10);
         Ok(Self { kernels, sizes: [m, n, k], inputs, buffers, maps, launch })
     }

@@ -13,7 +13,8 @@ use cuda_std::{cluster, mbarrier, warp, wgmma};
 use crate::pipeline::{Ring, Tile, warpgroup};
 
 const STAGES: usize = 4;
-/// Tiles are taken in bands of this many rows of clusters, so that those in flight share their inputs in L2.
+/// Tiles are taken in bands of this many rows of clusters, so that those in flight share their inputs in L2. Every
+/// other band runs backwards, and every other tile runs backwards along K, to start with what L2 still holds.
 const BAND: u32 = 8;
 
 #[repr(C)]
@@ -36,10 +37,9 @@ fn tiles(m: u32, n: u32) -> impl Iterator<Item = (i32, i32)> {
         (tile < down * across).then(|| {
             let (top, inside) = (tile / (BAND * across) * BAND, tile % (BAND * across));
             let height = BAND.min(down - top);
-            (
-                ((top + inside % height) * 256 + cluster::block_rank() * 128) as i32,
-                (inside / height * 256) as i32,
-            )
+            let (row, ahead) = (top + inside % height, inside / height);
+            let column = if (top / BAND).is_multiple_of(2) { ahead } else { across - 1 - ahead };
+            ((row * 256 + cluster::block_rank() * 128) as i32, (column * 256) as i32)
         })
     })
 }
@@ -91,9 +91,10 @@ unsafe fn produce(
     steps: u32,
 ) {
     let (mut step, half) = (0, 128 * cluster::block_rank());
-    for (row, column) in tiles {
-        for depth in 0..steps as i32 {
+    for (number, (row, column)) in tiles.enumerate() {
+        for depth in 0..steps {
             unroll!(1);
+            let depth = if number.is_multiple_of(2) { depth } else { steps - 1 - depth } as i32;
             // SAFETY: as in `gemm`.
             unsafe {
                 let (stage, full) = memory.ring.produce(step, Tile::<128>::BYTES + Tile::<256>::BYTES);
