@@ -14,7 +14,7 @@ unsafe fn block_sum(mut value: f32) -> f32 {
         for mask in [16, 8, 4, 2, 1] {
             value += warp::warp_shuffle_xor(u32::MAX, value, mask, 32).0;
         }
-        if t % 32 == 0 {
+        if t.is_multiple_of(32) {
             PARTIAL[t / 32].write(value);
         }
         thread::sync_threads();

@@ -10,5 +10,9 @@ use core::sync::atomic::{AtomicU32, Ordering};
 
 #[kernel]
 pub unsafe fn k(cell: *const AtomicU32) {
-    unsafe { (*cell).compare_exchange((*cell).fetch_add(1, Ordering::SeqCst), 0, Ordering::Relaxed, Ordering::Acquire).ok() };
+    unsafe {
+        (*cell)
+            .compare_exchange((*cell).fetch_add(1, Ordering::SeqCst), 0, Ordering::Relaxed, Ordering::Acquire)
+            .ok()
+    };
 }

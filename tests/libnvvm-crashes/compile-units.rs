@@ -1,6 +1,8 @@
 //! Two compile units give invalid PTX; a dot in a name does too.
 
 //@ options: --debug-info full
+#![allow(clippy::redundant_closure_call, reason = "the closure is part of the case")]
+
 // CHECK-DAG: .file{{.*}}compile-units.rs
 // CHECK-DAG: .file{{.*}}library/core
 // CHECK-DAG: .file{{.*}}cuda_std

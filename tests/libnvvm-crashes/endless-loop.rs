@@ -1,6 +1,8 @@
 //! libnvvm deletes the call of a function that is only an endless loop.
 
 //@ pipeline: release
+#![allow(clippy::empty_loop, reason = "that is the case")]
+
 // CHECK: $L__BB0_1:
 // CHECK-NEXT: bra.uni $L__BB0_1;
 

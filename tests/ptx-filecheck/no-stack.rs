@@ -33,7 +33,8 @@ pub unsafe fn parameter(large: Large, indices: &[usize], out: *mut u32) {
 pub unsafe fn schedule(input: &[u32], out: *mut u32) {
     let mut words = [0u32; 48];
     for index in 0..48 {
-        words[index] = if index < 8 { input[index] } else { words[index - 8].rotate_left(3) ^ words[index - 3] };
+        words[index] =
+            if index < 8 { input[index] } else { words[index - 8].rotate_left(3) ^ words[index - 3] };
     }
     unsafe { *out = words.iter().rev().fold(0, |sum, &word| sum.rotate_left(1) ^ word) };
 }

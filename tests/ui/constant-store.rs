@@ -8,6 +8,7 @@ use cuda_std::prelude::*;
 static mut SCALE: f32 = 1.0;
 
 #[kernel]
-pub unsafe fn entry(scale: f32) { //~ ERROR writes to constant memory
+pub unsafe fn entry(scale: f32) {
+    //~^ ERROR writes to constant memory
     unsafe { SCALE = scale };
 }

@@ -13,6 +13,7 @@ static SECOND: [u8; 40_000] = [2; 40_000];
 static mut TILE: MaybeUninit<[u8; 50_000]> = MaybeUninit::uninit();
 
 #[kernel]
-pub unsafe fn entry(out: *mut [*const u8; 3]) { //~ ERROR 50000 bytes of static shared memory
+pub unsafe fn entry(out: *mut [*const u8; 3]) {
+    //~^ ERROR 50000 bytes of static shared memory
     unsafe { *out = [FIRST.as_ptr(), SECOND.as_ptr(), (&raw const TILE).cast()] };
 }

@@ -9,6 +9,7 @@ mod coverage;
 mod directives;
 mod examples;
 mod installed;
+mod lint;
 mod ptx;
 mod run;
 mod support;
@@ -33,6 +34,8 @@ enum Command {
         /// Only the suites with these names
         suites: Vec<String>,
     },
+    /// Run rustfmt and clippy on all code
+    Lint,
     /// Check the PTX of tests/ptx-filecheck and tests/libnvvm-crashes, and assemble it
     PtxTests(SuiteOptions),
     /// Check the diagnostics of tests/ui
@@ -63,6 +66,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Test { suites } => test::run(&suites).map(Some),
+        Command::Lint => lint::run().map(Some),
         Command::PtxTests(options) => ptx::run(&options).map(Some),
         Command::RunTests(options) => run::run(&options).map(Some),
         Command::Checks { batches } => checks::run(batches).map(Some),

@@ -55,9 +55,6 @@ pub(crate) fn pack(dir: &Path) -> Result<()> {
 
 fn compile(case: &Case) -> Result<()> {
     let mut case = case.clone();
-    if case.file.starts_with("tests/run/lang") {
-        case.kind = Kind::Program;
-    }
     let is_program = matches!(case.kind, Kind::Program);
     case.options.no_fma |= is_program;
     let (mut command, session, ptx) = case.command()?;

@@ -80,10 +80,12 @@ fn check(case: &Case) -> Result<()> {
     }
 
     if case.snapshot {
-        // Both pipelines share the file, since they must say the same.
+        // Both pipelines share the file, since they must say the same. Inlining may change the order.
+        let mut sorted: Vec<_> = messages.into_iter().filter(|message| !message.is_empty()).collect();
+        sorted.sort_by_key(|message| (message.starts_with("error: aborting"), *message));
         static SNAPSHOTS: Mutex<()> = Mutex::new(());
         let _turn = SNAPSHOTS.lock();
-        case.compare(&stderr, &root().join(&case.file).with_extension("stderr"))?;
+        case.compare(&sorted.join("\n\n"), &root().join(&case.file).with_extension("stderr"))?;
     }
     Ok(())
 }

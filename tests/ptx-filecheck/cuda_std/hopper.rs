@@ -138,7 +138,12 @@ pub unsafe fn d_warpgroup_products(out: *mut [f32; 128], a: [u32; 4]) {
         wgmma::acquire_registers::<232>();
         wgmma::fence(&mut d);
         Shape::<64, 256, 16>::wgmma(&mut d, describe::<Bf16, false>(), describe::<Bf16, true>(), false);
-        Shape::<64, 256, 16>::wgmma(&mut d, Fragment::<F16, 4>::from_registers(a), describe::<F16, false>(), true);
+        Shape::<64, 256, 16>::wgmma(
+            &mut d,
+            Fragment::<F16, 4>::from_registers(a),
+            describe::<F16, false>(),
+            true,
+        );
         Shape::<64, 256, 32>::wgmma(&mut d, describe::<E4m3, false>(), describe::<E5m2, false>(), true);
         wgmma::commit_group();
         wgmma::wait::<0>(&mut d);
@@ -162,7 +167,12 @@ pub unsafe fn d_warpgroup_products(out: *mut [f32; 128], a: [u32; 4]) {
 // CHECK-DAG: atom.acq_rel.gpu.add.u32
 #[kernel(cluster_dim(2, 2))]
 pub unsafe fn e_clusters(barrier: &grid::GridBarrier) {
-    let place = [cluster::cluster_idx_x(), cluster::cluster_count_y(), cluster::block_idx_z(), cluster::cluster_dim_x()];
+    let place = [
+        cluster::cluster_idx_x(),
+        cluster::cluster_count_y(),
+        cluster::block_idx_z(),
+        cluster::cluster_dim_x(),
+    ];
     cluster::sync();
     unsafe {
         if warp::elect(warp::FULL_MASK) {

@@ -2,6 +2,7 @@
 //! not know would be left as a call.
 //@ arch: sm_75 sm_120
 
+#![allow(clippy::unit_arg, reason = "macros write the same code for every type")]
 #![feature(link_llvm_intrinsics)]
 #![allow(internal_features)]
 

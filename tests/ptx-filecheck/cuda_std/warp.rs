@@ -41,7 +41,8 @@ pub unsafe fn b_control_words(out: *mut u32) {
 pub unsafe fn c_votes(out: *mut u32, vote: bool) {
     unsafe {
         let mask = activemask();
-        *out = warp_vote_ballot(mask, warp_vote_uniform(mask, warp_vote_any(mask, warp_vote_all(mask, vote))));
+        *out =
+            warp_vote_ballot(mask, warp_vote_uniform(mask, warp_vote_any(mask, warp_vote_all(mask, vote))));
         sync_warp(mask);
     }
 }

@@ -1,5 +1,6 @@
 //! Checks that a kernel makes of its own values. The test runner reads their report.
 
+#![allow(clippy::unnecessary_cast, reason = "macros write the same code for every type")]
 #![allow(dead_code, unused_imports, unused_macros)]
 
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -17,8 +17,18 @@ pub unsafe fn chosen(out: *mut [u64]) {
     let (even, odd) = ((&raw mut EVEN).cast::<u64>(), (&raw mut ODD).cast::<u64>());
     unsafe {
         let zero = *out.add(9) as usize;
-        if (t + zero) % 2 == 0 { *even.add(t) = 100 + t as u64 } else { *odd.add(t) = 200 + t as u64 }
-        *(if t == zero { out.add(4) } else if t == 1 { even.add(1) } else { out.add(10 + t) }) = 7;
+        if (t + zero).is_multiple_of(2) {
+            *even.add(t) = 100 + t as u64
+        } else {
+            *odd.add(t) = 200 + t as u64
+        }
+        *(if t == zero {
+            out.add(4)
+        } else if t == 1 {
+            even.add(1)
+        } else {
+            out.add(10 + t)
+        }) = 7;
         thread::sync_threads();
         let address = if t % 2 == 0 { even } else { odd }.add(t) as usize;
         *out.add(t) = *((address ^ zero) as *const u64);
@@ -32,6 +42,7 @@ pub unsafe fn dynamic(out: *mut [u64], count: usize) {
     unsafe {
         (0..count).for_each(|index| *tile.add(index) = index as u64 + 1);
         thread::sync_threads();
-        (0..count).for_each(|index| (*out)[thread::block_idx_x() as usize * count + index] = *tile.add(index));
+        (0..count)
+            .for_each(|index| (*out)[thread::block_idx_x() as usize * count + index] = *tile.add(index));
     }
 }

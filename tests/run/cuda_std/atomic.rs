@@ -1,6 +1,8 @@
 //! Every atomic operation, type, ordering and scope, between guard words, and under contention.
 //@ options: --panics brief
 
+#![allow(clippy::unnecessary_cast, reason = "macros write the same code for every type")]
+
 #[path = "../auxiliary/check.rs"]
 mod check;
 

@@ -184,7 +184,8 @@ unsafe fn lay_out<T: Element, const TRANSPOSED: bool>(
     }
     tma::fence_proxy();
     thread::sync_threads();
-    let (leading, stride) = if TRANSPOSED && width > 16 { (along_rows, along_k) } else { (along_k, along_rows) };
+    let (leading, stride) =
+        if TRANSPOSED && width > 16 { (along_rows, along_k) } else { (along_k, along_rows) };
     Descriptor::new(start, leading as u32, stride as u32, swizzle)
 }
 
@@ -197,7 +198,10 @@ fn first_row() -> usize {
 fn check_sums(d: &[f32], k: usize) {
     for (index, &found) in d.iter().enumerate().rev().step_by(7) {
         let (row, column) = mma::accumulator_position(index);
-        check!(found + 0.0, 2.0 * (0..k).map(|i| entry(0, first_row() + row, i) * entry(1, column, i)).sum::<f32>() + 0.0);
+        check!(
+            found + 0.0,
+            2.0 * (0..k).map(|i| entry(0, first_row() + row, i) * entry(1, column, i)).sum::<f32>() + 0.0
+        );
     }
 }
 
@@ -267,7 +271,11 @@ pub unsafe fn traded_registers(out: *mut [u64]) {
     let group = thread::thread_idx_x() as usize / 128;
     // SAFETY: each warpgroup takes one branch. The bounds give 128 registers each, and the two counts fit in that.
     unsafe {
-        if group == 0 { wgmma::release_registers::<24>() } else { wgmma::acquire_registers::<232>() }
+        if group == 0 {
+            wgmma::release_registers::<24>()
+        } else {
+            wgmma::acquire_registers::<232>()
+        }
         out.cast::<u64>().add(group).write_volatile(group as u64 + 1);
     }
 }

@@ -1,6 +1,8 @@
 //! All of libdevice, and the float methods built on it. The inexact values come from mpmath, at 40 digits.
 //@ options: --panics brief
 
+#![allow(clippy::unnecessary_cast, reason = "macros write the same code for every type")]
+
 #[path = "../auxiliary/check.rs"]
 mod check;
 

@@ -2,6 +2,8 @@
 //@ arch: sm_75 sm_90
 //@ options: --panics brief
 
+#![allow(clippy::unnecessary_cast, reason = "macros write the same code for every type")]
+
 #[path = "../auxiliary/check.rs"]
 mod check;
 
@@ -53,7 +55,8 @@ pub unsafe fn shared_statics(out: *mut [u64]) {
         let global = word(out, block as usize);
         let chosen = if opaque(me == 1) { SINGLE.as_ptr() } else { global };
         if me < 2 {
-            *core::ptr::with_exposed_provenance_mut::<u64>(opaque(chosen.expose_provenance())) = 40 + me as u64;
+            *core::ptr::with_exposed_provenance_mut::<u64>(opaque(chosen.expose_provenance())) =
+                40 + me as u64;
         }
         thread::sync_threads();
         check!(EVEN[me % 4].read() + ODD[me % 4].read(), me as u32 % 4 * 32 + block);
@@ -71,7 +74,8 @@ struct Line(u8);
 //> dynamic_shared block=64 shared=60000
 #[kernel]
 pub unsafe fn dynamic_shared(_: *mut [u64]) {
-    let (me, bytes, words) = (thread::thread_idx_x() as usize, mem::dynamic_smem_size(), shared::dynamic::<u32>());
+    let (me, bytes, words) =
+        (thread::thread_idx_x() as usize, mem::dynamic_smem_size(), shared::dynamic::<u32>());
     check!(bytes == 1000 || bytes == 60000);
     check!(mem::total_smem_size() >= bytes);
     check!(words.len(), bytes as usize / 4);
@@ -114,7 +118,10 @@ pub unsafe fn address_spaces(out: *mut [u64]) {
         ];
         for (space, pointer, value) in opaque(places) {
             // Constant memory may lie inside the global window.
-            for other in [Global, Shared, Constant, Local].into_iter().filter(|&other| (space, other) != (Constant, Global)) {
+            for other in [Global, Shared, Constant, Local]
+                .into_iter()
+                .filter(|&other| (space, other) != (Constant, Global))
+            {
                 check!(ptr::is_in_address_space(pointer, other), other == space);
             }
             let offset = ptr::convert_generic_to_specific_address_space(pointer, space);
@@ -186,8 +193,10 @@ pub unsafe fn cache_hints(out: *mut [u64]) {
 struct Padded(u8, u64, [u16; 3]);
 
 #[address_space(global)]
-static RECORDS: [(Padded, U32x4, [u8; 3], f64); 2] =
-    [(Padded(0, 0, [0; 3]), U32x4::new(0, 0, 0, 0), [0; 3], 0.0), (Padded(1, 2 << 40, [3, 4, 5]), U32x4::new(6, 7, 8, 9), [10, 11, 12], 0.5)];
+static RECORDS: [(Padded, U32x4, [u8; 3], f64); 2] = [
+    (Padded(0, 0, [0; 3]), U32x4::new(0, 0, 0, 0), [0; 3], 0.0),
+    (Padded(1, 2 << 40, [3, 4, 5]), U32x4::new(6, 7, 8, 9), [10, 11, 12], 0.5),
+];
 
 //> read_only_loads
 #[kernel]

@@ -2,6 +2,12 @@
 //@ arch: sm_75 sm_90
 //@ options: --panics trap
 
+#![allow(
+    clippy::unnecessary_cast,
+    clippy::redundant_closure_call,
+    reason = "macros write the same code for every type"
+)]
+
 #[path = "../auxiliary/check.rs"]
 mod check;
 
@@ -124,7 +130,8 @@ pub unsafe fn matrix_moves(_: *mut [u64]) {
 #[kernel]
 pub unsafe fn asynchronous_copies(out: *mut [u64]) {
     let lane = warp::lane_id() as usize;
-    let (from, row) = (word(out, 2 * lane).cast::<Row>(), Row(core::array::from_fn(|i| (8 * lane + i + 1) as u16)));
+    let (from, row) =
+        (word(out, 2 * lane).cast::<Row>(), Row(core::array::from_fn(|i| (8 * lane + i + 1) as u16)));
     // SAFETY: each lane has its own rows, and reads another's only after a wait and a barrier.
     unsafe {
         from.write(row);

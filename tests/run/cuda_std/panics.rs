@@ -43,5 +43,7 @@ pub fn out_of_range(words: &[u64]) {
 #[kernel]
 pub fn c_assertion(_: *mut [u64]) {
     // SAFETY: the strings end in a NUL.
-    unsafe { io::__assertfail(c"x > 0".as_ptr().cast(), c"kernel.c".as_ptr().cast(), 12, c"f".as_ptr().cast(), 1) }
+    unsafe {
+        io::__assertfail(c"x > 0".as_ptr().cast(), c"kernel.c".as_ptr().cast(), 12, c"f".as_ptr().cast(), 1)
+    }
 }

@@ -2,6 +2,7 @@
 //@ arch: sm_75 sm_90
 //@ options: --panics brief
 
+#![allow(clippy::erasing_op, clippy::identity_op, reason = "macros write the same code for every type")]
 #![feature(stdarch_nvptx)]
 
 #[path = "../auxiliary/check.rs"]
@@ -38,7 +39,8 @@ pub fn indices(out: *mut [u64]) {
     check!((thread::rank_in_block(), thread::block_size()), (in_block, 210));
     check!((thread::rank_in_grid(), thread::grid_size()), (rank as usize, 5040));
     check!((thread::index(), thread::warp_size()), (rank, 32));
-    let sums = [1, thread[0], thread[1], thread[2], block[0], block[1], block[2], rank, thread::first().into()];
+    let sums =
+        [1, thread[0], thread[1], thread[2], block[0], block[1], block[2], rank, thread::first().into()];
     for (index, value) in sums.into_iter().enumerate() {
         counter(out, index).fetch_add(value.into(), Relaxed);
     }

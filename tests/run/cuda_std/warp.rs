@@ -2,6 +2,7 @@
 //@ arch: sm_75 sm_90
 //@ options: --panics brief
 
+#![allow(clippy::unnecessary_cast, clippy::identity_op, reason = "macros write the same code for every type")]
 #![feature(f16, f128)]
 
 #[path = "../auxiliary/check.rs"]
@@ -54,8 +55,14 @@ fn source(mode: WarpShuffleMode, operand: u32, width: u32) -> Option<u32> {
 
 /// Every mode and width for one type, whose value is made from 128 bits.
 #[inline(never)]
-fn shuffle_all<T: WarpShuffleValue + Bits>(out: *mut [u64], row: usize, make: fn(u128) -> T, bits: fn(T) -> u128) {
-    let of_lane = |lane: u32| make(u128::from(mix(lane.into())) << 64 | u128::from(mix(u64::from(lane) + 32)));
+fn shuffle_all<T: WarpShuffleValue + Bits>(
+    out: *mut [u64],
+    row: usize,
+    make: fn(u128) -> T,
+    bits: fn(T) -> u128,
+) {
+    let of_lane =
+        |lane: u32| make(u128::from(mix(lane.into())) << 64 | u128::from(mix(u64::from(lane) + 32)));
     let modes = [WarpShuffleMode::Idx, WarpShuffleMode::Up, WarpShuffleMode::Down, WarpShuffleMode::Xor];
     for_masks(|mask| {
         for case in 0..opaque(4 * 6 * 3) {
@@ -98,7 +105,10 @@ pub fn constant_shuffles(_: *mut [u64]) {
         check!(warp_shuffle_xor(all, 100 + lane, 5, 8), (100 + (lane ^ 5), true));
         let make = |lane: u32| {
             let (small, pairs) = (lane as u16, (F16x2::from_bits(lane << 20), Bf16x2::from_bits(!lane)));
-            ((lane == 3, [lane as usize; 2]), ((F16::from_bits(small), Bf16::from_bits(small)), (pairs, -(lane as isize))))
+            (
+                (lane == 3, [lane as usize; 2]),
+                ((F16::from_bits(small), Bf16::from_bits(small)), (pairs, -(lane as isize))),
+            )
         };
         check!(warp_shuffle_xor(all, make(lane), 1, 32).0, make(lane ^ 1));
         let (small, large) = (native::Half::from_bits(lane as u16), f128::from_bits(u128::from(lane) << 100));
@@ -132,7 +142,8 @@ pub fn votes(out: *mut [u64]) {
             let (vote, ballot) = (voters >> lane & 1 == 1, voters & mask);
             // SAFETY: all lanes of the mask make the same calls.
             let found = unsafe {
-                let flags = [warp_vote_any(mask, vote), warp_vote_all(mask, vote), warp_vote_uniform(mask, vote)];
+                let flags =
+                    [warp_vote_any(mask, vote), warp_vote_all(mask, vote), warp_vote_uniform(mask, vote)];
                 (warp_vote_ballot(mask, vote), flags)
             };
             check!(found, (ballot, [ballot != 0, ballot == mask, ballot == 0 || ballot == mask]));
@@ -140,7 +151,10 @@ pub fn votes(out: *mut [u64]) {
             found.1.into_iter().for_each(|flag| note(out, 1, flag.into()));
         }
         // SAFETY: as above.
-        check!(unsafe { read_first_lane(mask, u64::from(lane) << 40) }, u64::from(mask.trailing_zeros()) << 40);
+        check!(
+            unsafe { read_first_lane(mask, u64::from(lane) << 40) },
+            u64::from(mask.trailing_zeros()) << 40
+        );
     });
 }
 
@@ -149,7 +163,8 @@ fn match_all_ways<T: WarpMatchValue>(out: *mut [u64], row: usize, values: [T; 3]
     for_masks(|mask| {
         for kinds in opaque([1, 2, 3]) {
             let value = values[(lane_id() % kinds) as usize];
-            let alike = (0..32).filter(|lane| lane % kinds == lane_id() % kinds).fold(0, |all, lane| all | 1 << lane);
+            let alike =
+                (0..32).filter(|lane| lane % kinds == lane_id() % kinds).fold(0, |all, lane| all | 1 << lane);
             // SAFETY: all lanes of the mask make the same calls.
             let (any, all) = unsafe { (warp_match_any(mask, value), warp_match_all(mask, value)) };
             check!((any, all), (alike & mask, (alike & mask == mask).then_some(mask)));

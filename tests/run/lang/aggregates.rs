@@ -1,5 +1,9 @@
 //! Odd sizes, packing, over-alignment, and statics that hold pointers.
 
+//@ program
+
+#![allow(clippy::type_complexity, reason = "odd types are what it tests")]
+
 use std::hint::black_box as opaque;
 
 #[inline(never)]

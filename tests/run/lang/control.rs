@@ -1,5 +1,7 @@
 //! Trait objects, recursion, closures, futures, the heap, atomics and formatting.
 
+//@ program
+
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt::Debug;
 use std::hint::black_box as opaque;
@@ -7,7 +9,9 @@ use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{self, AtomicBool, AtomicI8, AtomicI16, AtomicI32, AtomicPtr, AtomicU8, AtomicU16, AtomicU64};
+use std::sync::atomic::{
+    self, AtomicBool, AtomicI8, AtomicI16, AtomicI32, AtomicPtr, AtomicU8, AtomicU16, AtomicU64,
+};
 use std::task::{Context, Poll, Waker};
 
 trait Shape: Debug {
@@ -39,7 +43,10 @@ fn ackermann(m: u32, n: u32) -> u32 {
 
 async fn after_waiting(mut polls: u32) -> u32 {
     let waited = polls;
-    std::future::poll_fn(|_| polls.checked_sub(1).map_or(Poll::Ready(()), |left| (polls = left, Poll::Pending).1)).await;
+    std::future::poll_fn(|_| {
+        polls.checked_sub(1).map_or(Poll::Ready(()), |left| (polls = left, Poll::Pending).1)
+    })
+    .await;
     waited
 }
 
@@ -76,13 +83,18 @@ fn main() -> Result<(), std::num::ParseIntError> {
 
     let mut words: Vec<_> = opaque("the quick brown fox é").split(' ').map(Rc::<str>::from).collect();
     words.sort_unstable();
-    let lengths: BTreeMap<_, _> = words.iter().map(|word| (word.to_uppercase(), Arc::new(word.len()))).collect();
+    let lengths: BTreeMap<_, _> =
+        words.iter().map(|word| (word.to_uppercase(), Arc::new(word.len()))).collect();
     println!("{lengths:?} {:?}", (0..opaque(9)).rev().step_by(2).collect::<VecDeque<_>>());
 
     exercise!(AtomicU8 AtomicI8 AtomicU16 AtomicI16 AtomicI32 AtomicU64);
     let (flag, mut target) = (AtomicBool::new(false), 5);
     let pointer = AtomicPtr::new(std::ptr::null_mut());
-    println!("{} {}", opaque(&flag).fetch_not(SeqCst), opaque(&pointer).swap(&raw mut target, AcqRel).is_null());
+    println!(
+        "{} {}",
+        opaque(&flag).fetch_not(SeqCst),
+        opaque(&pointer).swap(&raw mut target, AcqRel).is_null()
+    );
 
     println!("100% %d %s \0 {:>8.2}|{:<+5}|{:#010b}|{:?}", opaque(1.005f32), 3, 5, '\u{301}');
     print!("{}", dbg!(opaque("12").parse::<u8>()?));

@@ -1,5 +1,8 @@
 //! Arithmetic, comparisons, rounding and casts of every float type have the CPU's bits.
 
+//@ program
+
+#![allow(clippy::excessive_precision, reason = "macros write the same code for every type")]
 #![feature(f16, f128, float_minimum_maximum)]
 
 #[path = "../auxiliary/digest.rs"]
@@ -8,9 +11,32 @@ mod digest;
 use digest::*;
 
 const VALUES: [f64; 26] = [
-    0.0, -0.0, 0.5, -0.5, 1.0, -1.0, 1.5, 2.5, -2.5, 0.1, 0.499_999_97, 300.0, 65504.0, 6e-8, 1e-40, 5e-324,
-    2_147_483_648.0, 4_294_967_296.0, -9.223_372_036_854_775_808e18, 1.844_674_407_370_955_2e19, 1.267_650_600_228_229_4e30,
-    1e40, -1e300, f64::INFINITY, f64::NEG_INFINITY, f64::NAN,
+    0.0,
+    -0.0,
+    0.5,
+    -0.5,
+    1.0,
+    -1.0,
+    1.5,
+    2.5,
+    -2.5,
+    0.1,
+    0.499_999_97,
+    300.0,
+    65504.0,
+    6e-8,
+    1e-40,
+    5e-324,
+    2_147_483_648.0,
+    4_294_967_296.0,
+    -9.223_372_036_854_775_808e18,
+    1.844_674_407_370_955_2e19,
+    1.267_650_600_228_229_4e30,
+    1e40,
+    -1e300,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+    f64::NAN,
 ];
 
 macro_rules! operations {
@@ -69,6 +95,11 @@ fn main() {
     operations!(f16 f32 f64 f128);
     println!("{} {} {}", opaque(300.0f32) as u8, opaque(-1.0f64) as u32, opaque(1e40f64) as i128);
     let rounded = (opaque(2.675f64) * 100.0).round() / 100.0;
-    println!("{rounded} {} {:e} {}", opaque(1.5f32).powi(opaque(3)), opaque(u128::MAX) as f32, opaque(7.5f64) % 2.0);
+    println!(
+        "{rounded} {} {:e} {}",
+        opaque(1.5f32).powi(opaque(3)),
+        opaque(u128::MAX) as f32,
+        opaque(7.5f64) % 2.0
+    );
     println!("{:.4} {:.4} {:.4}", opaque(1.0f32).exp(), opaque(8.0f64).log2(), opaque(0.5f64).sin());
 }

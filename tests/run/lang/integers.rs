@@ -1,5 +1,7 @@
 //! Every integer operation at every width, on the values at which carries, signs and counts change.
 
+//@ program
+
 #[path = "../auxiliary/digest.rs"]
 mod digest;
 

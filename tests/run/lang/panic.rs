@@ -1,5 +1,7 @@
 //! A panic ends a program with 101, after what it has printed.
 
+//@ program
+
 fn main() {
     println!("before");
     let four = [1, 2, 3, 4];

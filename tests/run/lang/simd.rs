@@ -1,5 +1,7 @@
 //! `core::simd` and the intrinsics behind it.
 
+//@ program
+
 #![feature(core_intrinsics, f16, portable_simd, repr_simd)]
 #![allow(internal_features)]
 
@@ -26,13 +28,36 @@ fn main() {
     let (a, b) = opaque((i32x4::from_array([1, -2, i32::MAX, 40]), i32x4::from_array([5, 6, -7, 3])));
     println!("{:?} {:?} {:?} {:?} {:?}", a + b, a - b, a * b, a / b, a % b);
     println!("{:?} {:?} {:?} {:?}", a << b, a >> b, (a ^ b) & !a | b, a.saturating_add(b.abs()));
-    println!("{:?} {:?} {:?}", a.simd_lt(b).select(a, b), a.simd_ge(b).to_bitmask(), Mask::<i8, 8>::from_bitmask(opaque(0xa5)).to_array());
-    println!("{} {} {} {} {}", a.reduce_sum(), a.reduce_product(), a.reduce_min(), a.reduce_xor(), a.simd_eq(b).any());
-    println!("{:?} {:?} {:?}", simd_swizzle!(a, b, [7, 0, 2]), a.reverse(), a.swap_bytes().reverse_bits().leading_zeros());
+    println!(
+        "{:?} {:?} {:?}",
+        a.simd_lt(b).select(a, b),
+        a.simd_ge(b).to_bitmask(),
+        Mask::<i8, 8>::from_bitmask(opaque(0xa5)).to_array()
+    );
+    println!(
+        "{} {} {} {} {}",
+        a.reduce_sum(),
+        a.reduce_product(),
+        a.reduce_min(),
+        a.reduce_xor(),
+        a.simd_eq(b).any()
+    );
+    println!(
+        "{:?} {:?} {:?}",
+        simd_swizzle!(a, b, [7, 0, 2]),
+        a.reverse(),
+        a.swap_bytes().reverse_bits().leading_zeros()
+    );
     println!("{:?} {}", widen(opaque(i8x2::from_array([-3, 5]))), a[opaque(3)]);
 
     let x = opaque(f32x4::from_array([1.5, -2.5, f32::NAN, 3e10]));
-    println!("{:?} {:?} {:?} {:?}", x.cast::<i32>(), (-x).abs(), x.simd_min(f32x4::splat(1.0)), x.to_bits() >> 20);
+    println!(
+        "{:?} {:?} {:?} {:?}",
+        x.cast::<i32>(),
+        (-x).abs(),
+        x.simd_min(f32x4::splat(1.0)),
+        x.to_bits() >> 20
+    );
 
     let mut data = opaque([10u16, 11, 12, 13, 14]);
     let places = opaque(usizex4::from_array([4, 9, 0, 2]));
@@ -45,10 +70,19 @@ fn main() {
     // SAFETY: these are vectors of floats or integers, as each intrinsic needs, and the indices are in range.
     unsafe {
         println!("{:?}", array(simd_fma(halves, halves, simd_neg(halves))).map(f16::to_bits));
-        println!("{:?} {:?} {:?}", array(simd_fsqrt(simd_fabs(odd))), array(simd_round(odd)), array(simd_floor(odd)));
+        println!(
+            "{:?} {:?} {:?}",
+            array(simd_fsqrt(simd_fabs(odd))),
+            array(simd_round(odd)),
+            array(simd_floor(odd))
+        );
         println!("{} {}", simd_extract_dyn::<_, f64>(odd, opaque(1)), simd_reduce_add_ordered(odd, 0.5));
         let bits = opaque(Lanes([0x81u8, 3, 0xf0, 0]));
-        println!("{:?} {:?}", array(simd_funnel_shl(bits, bits, Lanes([1, 0, 7, 2]))), array(simd_carryless_mul(bits, bits)));
+        println!(
+            "{:?} {:?}",
+            array(simd_funnel_shl(bits, bits, Lanes([1, 0, 7, 2]))),
+            array(simd_carryless_mul(bits, bits))
+        );
         println!("{:?} {:?}", array(simd_ctpop(bits)), array(simd_insert_dyn(bits, opaque(2), 9u8)));
     }
 }

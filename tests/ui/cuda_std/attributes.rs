@@ -4,7 +4,8 @@
 use cuda_std::{address_space, externally_visible, gpu_only, kernel};
 
 #[kernel]
-pub fn returns() -> u32 { //~ ERROR a kernel returns nothing
+pub fn returns() -> u32 {
+    //~^ ERROR a kernel returns nothing
     1
 }
 

@@ -9,7 +9,12 @@ pub struct Pair(pub u32, pub u32);
 
 /// Patterns, lifetimes, an ABI and inner attributes are kept.
 #[kernel]
-pub extern "C" fn patterns<'a>(Pair(a, b): Pair, _: (), table: &'a [Option<u32>], mut out: OutSlice<'a, u32>) {
+pub extern "C" fn patterns<'a>(
+    Pair(a, b): Pair,
+    _: (),
+    table: &'a [Option<u32>],
+    mut out: OutSlice<'a, u32>,
+) {
     #![allow(unused_variables)]
     let unused = 0;
     out.iter_mut().for_each(|(index, slot)| *slot = table[index].unwrap_or(a ^ b));

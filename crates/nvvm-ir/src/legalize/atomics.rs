@@ -59,7 +59,7 @@ pub(super) fn rewrite(module: &Module, config: &Config) {
         };
         let original = operands.get(1).unwrap_or(&instruction).ty();
         let ty = if kind == Kind::Modify(RmwOp::FAdd) { original } else { Type::int(original.bits()) };
-        if !matches!(ty.bits(), 32 | 64) && !(ty.is_int() && matches!(ty.bits(), 8 | 16)) {
+        if !matches!((ty.bits(), ty.is_int()), (32 | 64, _) | (8 | 16, true)) {
             continue;
         }
         let origin = origin(operands[0]);

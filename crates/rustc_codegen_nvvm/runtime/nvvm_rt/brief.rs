@@ -97,7 +97,9 @@ fn __nvvm_brief_panicking_panic_fmt(text: Arguments<'_>, at: At) -> ! {
     match text.as_str() {
         Some(literal) => __nvvm_report(literal, 1, 2, at),
         // SAFETY: in the one Rust version that we build, `Arguments` starts with its template.
-        None => unsafe { __nvvm_report_template(core::mem::transmute::<Arguments<'_>, [*const u8; 2]>(text)[0], at) },
+        None => unsafe {
+            __nvvm_report_template(core::mem::transmute::<Arguments<'_>, [*const u8; 2]>(text)[0], at)
+        },
     }
 }
 
@@ -117,7 +119,13 @@ fn __nvvm_brief_panicking_panic_bounds_check(index: usize, length: usize, at: At
 }
 
 #[unsafe(no_mangle)]
-fn __nvvm_brief_panicking_assert_failed_inner(kind: u8, _: &dyn Debug, _: &dyn Debug, _: Option<Arguments<'_>>, at: At) -> ! {
+fn __nvvm_brief_panicking_assert_failed_inner(
+    kind: u8,
+    _: &dyn Debug,
+    _: &dyn Debug,
+    _: Option<Arguments<'_>>,
+    at: At,
+) -> ! {
     let text = match kind {
         0 => "assertion `left == right` failed",
         1 => "assertion `left != right` failed",

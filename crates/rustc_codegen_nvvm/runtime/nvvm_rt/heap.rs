@@ -1,5 +1,7 @@
 //! The allocator that is used unless a crate names a `#[global_allocator]`.
 
+#![expect(non_snake_case, reason = "the names end in those of rustc's allocator shim")]
+
 use core::alloc::{GlobalAlloc, Layout};
 
 unsafe extern "C" {
@@ -36,7 +38,13 @@ unsafe impl GlobalAlloc for Malloc {
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         // SAFETY: the caller passes what `alloc` returned for this layout.
-        unsafe { free(if layout.align() <= MALLOC_ALIGN { pointer } else { pointer.cast::<*mut u8>().sub(1).read() }) }
+        unsafe {
+            free(if layout.align() <= MALLOC_ALIGN {
+                pointer
+            } else {
+                pointer.cast::<*mut u8>().sub(1).read()
+            })
+        }
     }
 }
 
@@ -58,7 +66,12 @@ unsafe fn __nvvm_default___rust_dealloc(block: *mut u8, size: usize, align: usiz
 }
 
 #[unsafe(no_mangle)]
-unsafe fn __nvvm_default___rust_realloc(block: *mut u8, size: usize, align: usize, new_size: usize) -> *mut u8 {
+unsafe fn __nvvm_default___rust_realloc(
+    block: *mut u8,
+    size: usize,
+    align: usize,
+    new_size: usize,
+) -> *mut u8 {
     unsafe { Malloc.realloc(block, Layout::from_size_align_unchecked(size, align), new_size) }
 }
 

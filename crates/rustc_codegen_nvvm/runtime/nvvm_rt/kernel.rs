@@ -1,7 +1,7 @@
 //! Output and panics in a kernel, through the CUDA driver's `vprintf` and `__assertfail`.
 
-use core::fmt;
 use core::arch::nvptx as cuda;
+use core::fmt;
 use core::sync::atomic::{AtomicU32, Ordering, fence};
 
 use crate::brief::rolled;
@@ -95,7 +95,9 @@ unsafe fn copy<const N: usize>(from: *const u8, length: u32, to: *mut [u8; N]) -
     let length = length.min(N as u32);
     for index in 0..length {
         rolled!();
-        unsafe { to.cast::<u8>().add(index as usize).write_volatile(from.add(index as usize).read_volatile()) };
+        unsafe {
+            to.cast::<u8>().add(index as usize).write_volatile(from.add(index as usize).read_volatile())
+        };
     }
     length
 }
@@ -108,7 +110,13 @@ fn __nvvm_kernel_fail(length: u32) -> ! {
     unsafe {
         let report = RUST_PANIC_REPORT;
         if report.is_null() {
-            __assertfail(message, place().file_as_c_str().as_ptr().cast(), place().line(), c"panic".as_ptr().cast(), 1);
+            __assertfail(
+                message,
+                place().file_as_c_str().as_ptr().cast(),
+                place().line(),
+                c"panic".as_ptr().cast(),
+                1,
+            );
         } else {
             (*report).message_length = copy(message, length, &raw mut (*report).message);
             let file = place().file();

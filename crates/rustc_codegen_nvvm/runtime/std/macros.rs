@@ -41,5 +41,7 @@ macro_rules! dbg {
 
 #[macro_export]
 macro_rules! thread_local {
-    ($($any:tt)*) => { $crate::compile_error!("thread-local variables are not supported on a GPU"); };
+    ($($any:tt)*) => {
+        $crate::compile_error!("thread-local variables are not supported on a GPU");
+    };
 }

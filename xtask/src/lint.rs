@@ -1,0 +1,73 @@
+//! `cargo xtask lint`: rustfmt and clippy on all code, including the device code that no workspace member holds.
+
+use std::process::Command;
+
+use cuda_builder::internal::{Kind, Session};
+use cuda_builder::{CudaBuilder, NvvmArch};
+use libtest_mimic::Trial;
+
+use crate::directives::{Case, SuiteOptions, trials};
+use crate::support::{Result, Tally, capture, cargo, execute, root, scratch};
+
+/// The folders of single files. Those of `tests/ui` are wrong on purpose.
+const SINGLE_FILES: &[&str] =
+    &["benches/kernels", "tests/gpu-tools", "tests/libnvvm-crashes", "tests/ptx-filecheck", "tests/run"];
+
+pub(crate) fn run() -> Result<Tally> {
+    let sources = capture(Command::new("git").current_dir(root()).args(["ls-files", "-z", "*.rs"]))?;
+    let mut rustfmt = Command::new("rustfmt");
+    execute(
+        rustfmt.current_dir(root()).args(["--check", "--edition=2024"]).args(sources.split_terminator('\0')),
+    )?;
+    for workspace in [".", "tests/conformance/crates"] {
+        let mut clippy = cargo();
+        clippy.current_dir(root().join(workspace)).env("CARGO_TARGET_DIR", root().join("target"));
+        execute(clippy.args(["clippy", "--quiet", "--workspace", "--all-targets", "--", "-Dwarnings"]))?;
+    }
+
+    let session = Session::new(&CudaBuilder::new(""))?;
+    let mut all = Vec::new();
+    for name in ["nvvm_rt", "std"] {
+        let mut rustc = session.bare_command();
+        rustc.arg(format!("crates/rustc_codegen_nvvm/runtime/{name}/lib.rs"));
+        rustc.args(["--edition=2024", "--crate-type=rlib", "--crate-name", name, "-o"]);
+        let mut clippy = as_clippy(rustc.arg(scratch("lint")?.join(name)));
+        all.push(Trial::test(name, move || Ok(capture(&mut clippy).map(drop)?)));
+    }
+    for dir in SINGLE_FILES {
+        all.extend(trials(dir, &[NvvmArch::Compute90], &SuiteOptions::default(), lint_file)?);
+    }
+    all.retain(|trial| !trial.name().contains(".ll ["));
+    all.dedup_by_key(|trial| trial.name().split(" [").next().map(str::to_owned));
+    Tally::of_trials(all, None)
+}
+
+fn lint_file(case: &Case) -> Result<()> {
+    let output = scratch("lint")?.join(case.file.to_string_lossy().replace('/', "-"));
+    // A program is also built for the host, to compare with.
+    let mut rustc = Command::new("rustc");
+    rustc.arg(&case.file).args(["--edition=2024", "-o"]).arg(&output);
+    if case.kind == Kind::Kernels {
+        rustc =
+            Session::new(&case.options.builder(&case.file))?.file_command(&case.file, case.kind, &output)?;
+        // These kernels are no library's interface.
+        rustc.arg("-Aclippy::missing_safety_doc");
+        // What our driver adds to a crate.
+        rustc.args(["-Zcrate-attr=feature(register_tool)", "-Zcrate-attr=register_tool(nvvm)"]);
+        rustc.args((!case.source.contains("#![no_std]")).then_some("-Zcrate-attr=no_std"));
+    }
+    capture(as_clippy(&rustc).args(&case.rustc_flags)).map(drop)
+}
+
+/// The same compilation by the stock clippy, which can read the device sysroot.
+fn as_clippy(rustc: &Command) -> Command {
+    let mut clippy = Command::new("clippy-driver");
+    let arguments = rustc.get_args().filter(|arg| !arg.as_encoded_bytes().starts_with(b"--nvvm-"));
+    // A `cdylib` would need the panic handler that only our backend supplies.
+    clippy.args(
+        arguments.map(|arg| if arg == "--crate-type=cdylib" { "--crate-type=rlib".as_ref() } else { arg }),
+    );
+    clippy.current_dir(root()).env("RUSTC_BOOTSTRAP", "1");
+    clippy.args(["--emit=metadata", "-Dwarnings", "-Ainternal_features"]);
+    clippy
+}
