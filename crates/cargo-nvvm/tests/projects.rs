@@ -163,4 +163,9 @@ fn the_ptx_is_the_same_under_any_outer_cargo_and_in_any_place() {
     let mut check = folder.cargo("check --profile shipping");
     check.env("RUSTC_WRAPPER", folder.path("wrapper")).env("RUSTC_WORKSPACE_WRAPPER", folder.path("wrapper"));
     assert_eq!(ptx(&folder, check.env("RUSTFLAGS", "--cfg leaked_flag")), plain);
+
+    let wrapper = folder.path("wrapper");
+    let config = format!("[build]\nrustc-wrapper = {wrapper:?}\nrustc-workspace-wrapper = {wrapper:?}\n");
+    folder.write(".cargo/config.toml", &config).write("included.txt", "60001");
+    assert_eq!(ptx(&folder, &mut folder.cargo("check --profile shipping")), plain);
 }

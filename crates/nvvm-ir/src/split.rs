@@ -28,7 +28,8 @@ pub fn split(module: &Module, config: &Config) -> Vec<Part> {
     };
     let roots: Vec<_> = module.definitions().into_iter().filter(|function| function.is_external()).collect();
     let whole = size(&module.definitions().into_iter().collect());
-    let count = whole.div_ceil(PART_SIZE).min(roots.len());
+    // An even number keeps two cores busy to the end.
+    let count = whole.div_ceil(PART_SIZE).min(roots.len()) & !1;
     // Debug info numbers its files across the module, and assembly may name anything that is exported.
     let is_pinned =
         |global: &Value| global.is_external() && global.name().contains('$') && !global.is_declaration();

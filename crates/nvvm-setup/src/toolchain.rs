@@ -80,6 +80,9 @@ impl Toolchain {
     pub fn device_cargo(&self, driver: &Path, target_dir: &Path, flags: &[String]) -> Command {
         let mut cargo = self.cargo(target_dir);
         cargo.env("RUSTC", driver).env(nvvm_options::HOST_RUSTC_VAR, self.rustc());
+        // An empty wrapper turns off cargo's cache of what the compiler answers, which costs six runs of it in each
+        // build. As the outer wrapper, the driver skips any other.
+        cargo.env("RUSTC_WRAPPER", driver).env_remove("RUSTC_WORKSPACE_WRAPPER");
         cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         cargo
     }

@@ -17,18 +17,16 @@ use rustc_session::Session;
 use rustc_session::config::{CrateType, OutputFilenames, OutputType};
 use rustc_span::Symbol;
 
-use crate::{pipeline, providers};
+use crate::{libnvvm, pipeline, providers};
 
 pub(crate) struct Backend {
     options: Options,
-    /// Started early, so that it loads libnvvm while rustc checks the crate.
-    worker: std::cell::Cell<Option<nvvm_sys::Worker>>,
+    workers: std::cell::Cell<Vec<nvvm_sys::Worker>>,
 }
 
 impl Backend {
     pub(crate) fn new(options: Options) -> Self {
-        let worker = options.libnvvm.as_deref().and_then(|path| nvvm_sys::Worker::start(path).ok());
-        Self { options, worker: worker.into() }
+        Self { workers: libnvvm::start_workers(&options).into(), options }
     }
 }
 
@@ -85,7 +83,7 @@ impl CodegenBackend for Backend {
                 self.options.libnvvm.is_none() && tcx.crate_types().contains(&CrateType::Rlib);
             let output = match is_dependency {
                 true => pipeline::Output::default(),
-                false => pipeline::compile_crate(tcx, arch(tcx.sess), &self.options, self.worker.take()),
+                false => pipeline::compile_crate(tcx, arch(tcx.sess), &self.options, self.workers.take()),
             };
             for requested in tcx.sess.opts.output_types.keys() {
                 let (file, text) = match requested {

@@ -30,6 +30,10 @@ const DEVICE_FLAGS: &[&str] = &[
 pub(crate) fn run() -> Result<ExitCode, String> {
     let early = EarlyDiagCtxt::new(<_>::default());
     let mut args = rustc_driver::args::raw_args(&early);
+    // As cargo's wrapper, we are followed by a workspace's wrapper, if there is one, and by the compiler: us again.
+    if let Some(wrappers) = args.iter().skip(1).take(2).position(|arg| *arg == args[0]) {
+        args.drain(..=wrappers);
+    }
     if let Some(folder) = take_value(&mut args, "--nvvm-write-runtime=") {
         runtime::write(Path::new(&folder)).map_err(|error| format!("cannot write to {folder}: {error}"))?;
         return Ok(ExitCode::SUCCESS);

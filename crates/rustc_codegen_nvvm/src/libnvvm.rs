@@ -17,6 +17,16 @@ pub(crate) struct Libnvvm<'a> {
     pub(crate) options: &'a Options,
 }
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Starts children ahead of time, so that they load libnvvm while rustc checks the crate. A second one serves a module
+/// that is split, and costs an idle core little otherwise.
+pub(crate) fn start_workers(options: &Options) -> Vec<Worker> {
+    (0..cores().min(2)).filter_map(|_| Worker::start(options.libnvvm.as_deref()?).ok()).collect()
+}
+
 impl Libnvvm<'_> {
     fn flags(&self) -> Vec<NvvmOption> {
         let Self { config, options } = self;
@@ -50,25 +60,25 @@ impl Libnvvm<'_> {
         &self,
         ir: &str,
         parts: &[String],
-        worker: Option<Worker>,
+        mut workers: Vec<Worker>,
     ) -> Result<String, Failure> {
         if let Some(path) = &self.options.keep_ir {
             write(path, self.with_header(ir)).map_err(Failure::Load)?;
         }
         if parts.is_empty() {
-            return self.run(ir, worker);
+            return self.run(ir, workers.pop());
         }
         let results: Vec<_> = parts.iter().map(|_| OnceLock::new()).collect();
-        let (next, worker) = (AtomicUsize::new(0), Mutex::new(worker));
+        let (next, workers) = (AtomicUsize::new(0), Mutex::new(workers));
         let work = || {
             while let Some((part, result)) =
                 parts.iter().zip(&results).nth(next.fetch_add(1, Ordering::Relaxed))
             {
-                let worker = worker.lock().ok().and_then(|mut worker| worker.take());
+                let worker = workers.lock().ok().and_then(|mut workers| workers.pop());
                 result.get_or_init(|| self.run(part, worker));
             }
         };
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(parts.len());
+        let threads = cores().min(parts.len());
         std::thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(work)));
         let compiled: Result<Vec<_>, _> = results.into_iter().filter_map(OnceLock::into_inner).collect();
         Ok(nvvm_ir::join_ptx(&compiled?))

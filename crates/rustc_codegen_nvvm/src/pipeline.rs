@@ -27,7 +27,7 @@ pub(crate) fn compile_crate(
     tcx: TyCtxt<'_>,
     arch: NvvmArch,
     options: &Options,
-    worker: Option<Worker>,
+    workers: Vec<Worker>,
 ) -> Output {
     let (sess, dcx) = (tcx.sess, tcx.dcx());
     let optimize = sess.opts.optimize != OptLevel::No;
@@ -64,7 +64,7 @@ pub(crate) fn compile_crate(
     let parts: Vec<_> = nvvm_ir::split(&program.module, &config).into_iter().map(print_part).collect();
 
     let job = Libnvvm { config: &config, options };
-    let ptx = sess.time("nvvm_libnvvm", || job.compile(&ir, &parts, worker)).unwrap_or_else(|failure| {
+    let ptx = sess.time("nvvm_libnvvm", || job.compile(&ir, &parts, workers)).unwrap_or_else(|failure| {
         let kept = tcx.output_filenames(()).with_extension("nvvm.ll");
         let (symbol, notes) = job.explain(&failure, &ir, kept);
         let mut error = program.error_in(&symbol.unwrap_or_default(), failure.to_string());
@@ -108,7 +108,7 @@ pub(crate) fn compile_llvm(
         nvvm_ir::print(&module, &config, &DebugTables::default(), None),
         Libnvvm { config: &config, options },
     );
-    let ptx = job.compile(&ir, &[], None).map_err(|failure| {
+    let ptx = job.compile(&ir, &[], Vec::new()).map_err(|failure| {
         let (_, notes) = job.explain(&failure, &ir, output.with_extension("nvvm.ll"));
         format!("{failure}\nnote: {}", notes.join("\nnote: "))
     })?;
