@@ -4,8 +4,17 @@ use super::{floats, integers};
 use crate::llvm::{Builder, Module, Opcode, Type, TypeKind, Value};
 use crate::{Config, intrinsics};
 
-/// Hints for the optimiser. libnvvm crashes on some, and gains nothing from the others.
-const HINTS: &[&str] = &["assume", "experimental.noalias.scope.decl", "donothing", "prefetch", "fake.use"];
+/// Hints for the optimiser. libnvvm crashes on some, misreads the lifetimes (see `memory`), and gains nothing from the
+/// others.
+const HINTS: &[&str] = &[
+    "assume",
+    "experimental.noalias.scope.decl",
+    "donothing",
+    "prefetch",
+    "fake.use",
+    "lifetime.start",
+    "lifetime.end",
+];
 
 pub(super) fn rewrite(module: &Module, config: &Config) {
     // An expansion may use simpler intrinsics, which need expanding in turn.
@@ -54,12 +63,6 @@ fn expand(module: &Module, config: &Config, name: &str, call: Value) -> Option<V
         "expect" | "expect.with.probability" => args[0],
         "is.constant" => Value::bool(false),
         "debugtrap" => b.asm(Type::void(), "brkpt;", "", true, &[]),
-        // libnvvm crashes on the one-argument form.
-        "lifetime.start" | "lifetime.end" => {
-            let size =
-                if args[0].is(Opcode::Alloca) { module.size_of(args[0].allocated_type()) } else { u64::MAX };
-            b.call_named(&format!("llvm7.{name}.p0"), Type::void(), &[Value::u64(size), args[0]])
-        }
         "ptrmask" => {
             let address = b.reinterpret(args[0], Type::int(64));
             b.offset(args[0], b.sub(b.and(address, args[1]), address))

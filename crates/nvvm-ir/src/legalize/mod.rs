@@ -8,6 +8,7 @@ mod floats;
 mod instructions;
 mod integers;
 mod intrinsics;
+mod memory;
 mod stack;
 
 pub(crate) use intrinsics::base_name;
@@ -24,6 +25,7 @@ pub fn legalize(module: &Module, config: &Config) {
     intrinsics::rewrite(module, config);
     for function in module.definitions() {
         control::rewrite(function);
+        memory::rewrite(function);
     }
     stack::export_estimate(module);
     for function in module.functions() {

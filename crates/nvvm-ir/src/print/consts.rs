@@ -48,7 +48,7 @@ impl Printer<'_> {
         let opcode = value.opcode().expect("an expression has an opcode");
         let first = self.typed(value.operand(0));
         if opcode == Opcode::Gep {
-            format!("getelementptr (i8, {first}, i64 {})", self.constant_offset(value) as i64)
+            self.constant_address(value)
         } else if opcode.is_cast() {
             format!("{} ({first} to {})", opcode.keyword(), Ty(value.ty()))
         } else {
@@ -56,15 +56,23 @@ impl Printer<'_> {
         }
     }
 
-    /// The bytes that a constant `getelementptr` adds.
-    fn constant_offset(&self, gep: Value) -> u64 {
-        let mut ty = gep.gep_type().array(0);
-        gep.operands().skip(1).fold(0, |offset, index| {
-            let index = index.as_int().expect("LLVM folds the indices of a constant offset") as u64;
-            let step = self.module.offset_of(ty, index);
-            ty = ty.member(index);
-            offset.wrapping_add(step)
-        })
+    /// A constant `getelementptr`. An index may be no number, but an expression such as the distance of two addresses.
+    fn constant_address(&self, gep: Value) -> String {
+        let (pointer, mut address) = (Ty(gep.ty()), self.value(gep.operand(0)));
+        let (mut ty, mut offset) = (gep.gep_type().array(0), 0u64);
+        for index in gep.operands().skip(1) {
+            let number = index.as_int().map(|number| number as u64);
+            offset = offset.wrapping_add(number.map_or(0, |number| self.module.offset_of(ty, number)));
+            ty = ty.member(number.unwrap_or(0));
+            if number.is_none() {
+                let element = format!("[{} x i8]", self.module.size_of(ty));
+                let (to, index) = (PointerTo(&element, gep.ty()), self.typed(index));
+                let moved =
+                    format!("getelementptr ({element}, {to} bitcast ({pointer} {address} to {to}), {index})");
+                address = format!("bitcast ({to} {moved} to {pointer})");
+            }
+        }
+        format!("getelementptr (i8, {pointer} {address}, i64 {})", offset as i64)
     }
 }
 

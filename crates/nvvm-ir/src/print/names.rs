@@ -41,7 +41,7 @@ pub(super) fn assign(module: &Module) -> FxHashMap<Value, String> {
 /// Gives intrinsics their LLVM 7 names, in which a pointer type says what it points to.
 fn external_name(name: String) -> String {
     let intrinsic = match name.split_once('.') {
-        Some(("llvm" | "llvm7", rest)) => rest,
+        Some(("llvm", rest)) => rest,
         Some(("nvvm", _)) => &name,
         _ if name == crate::debug_info::DECLARE => "dbg.declare",
         _ => return name,
