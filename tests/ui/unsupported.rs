@@ -2,7 +2,7 @@
 
 //@ snapshot
 
-#![feature(link_llvm_intrinsics, thread_local, core_intrinsics, f128)]
+#![feature(link_llvm_intrinsics, thread_local, core_intrinsics, f128, fn_align)]
 #![allow(internal_features)]
 
 use cuda_std::prelude::*;
@@ -25,6 +25,9 @@ fn helper() {
     unsafe { missing() } //~ ERROR the function `missing` is not defined
 }
 
+#[rustc_align(64)]
+fn aligned() {} //~ ERROR a function cannot be aligned
+
 pub fn unreached() {
     unsafe { never_called() }
 }
@@ -33,6 +36,7 @@ pub fn unreached() {
 pub unsafe fn entry(x: f128, out: *mut (u32, u64, f128)) {
     unsafe {
         helper();
+        core::hint::black_box(aligned as fn());
         LOCAL += 1; //~ ERROR thread-local variables are not supported
         (*out).0 = ABSENT; //~ ERROR the static `ABSENT` is not defined
         (*out).1 = wrong_type(); //~ ERROR but its type is `i32 ()`

@@ -85,6 +85,9 @@ fn main() {
     }
     println!("{:?}", opaque(&LARGE).map(|table| table[opaque(7000)]));
 
+    // Dropping these must not visit each.
+    println!("{}", opaque(vec![(); usize::MAX]).len());
+
     let mut local = opaque([7u32; 40]);
     local[..opaque(33)].fill(0);
     local.copy_within(30.., opaque(1));

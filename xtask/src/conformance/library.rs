@@ -78,7 +78,12 @@ pub(super) fn compile(context: &Context<'_>, suite: &str) -> Result<Vec<Test>> {
             }
         }
     }
-    tests.extend(batch::link(context, &members, &dependencies.search));
+    for mut test in batch::link(context, &members, &dependencies.search) {
+        if matches!(&test.plan, Plan::NotBuilt(why) if why.starts_with("error: a GPU cannot unwind")) {
+            test.plan = Plan::OutOfScope("it uses `catch_unwind`".into());
+        }
+        tests.push(test);
+    }
     Ok(tests)
 }
 

@@ -73,7 +73,9 @@ impl Pruner {
         for ((file, _), (culprit, message)) in causes {
             let mut text = read(&self.dir.join(&file))?;
             let item = &text[culprit.bytes.clone()];
-            let mut words = item.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            // The message tells of a thread-local variable that a macro holds.
+            let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
+            let mut words = item.split(is_gap).chain(message.split(is_gap));
             let excused =
                 words.find(|word| self.out_of_scope.iter().any(|known| known == word)).map(str::to_owned);
             if culprit.is_test {

@@ -37,8 +37,7 @@ static NEEDS_A_HOST: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Code that cannot be moved, or be a library, or be linked with other tests.
 static STANDS_ALONE: LazyLock<Regex> = LazyLock::new(|| {
-    let words =
-        "no_mangle|export_name|global_allocator|crate_type|no_main|no_std|include|include_str|include_bytes";
+    let words = "no_mangle|export_name|global_allocator|crate_type|no_main|no_std|include|include_str|include_bytes|async_drop";
     Regex::new(&format!(r"\b({words})\b|\bmod \w+;")).expect("the pattern is valid")
 });
 

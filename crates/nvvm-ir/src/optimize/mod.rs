@@ -25,6 +25,8 @@ pub fn optimize(module: &Module, config: &Config) {
         // Values that no debugger asks for stay out of memory, which makes debug PTX several times smaller.
         let promote = "function(sroa<preserve-cfg>,instsimplify,unreachableblockelim)";
         module.run(&*format!("{promote},always-inline,{promote},globaldce"));
+        // Without unwinding, MIR inlines a slice's drop into generic code, where it loops even if it has nothing to do.
+        module.run("function(loop(loop-deletion))");
         unroll::apply_hints(module);
         return;
     }

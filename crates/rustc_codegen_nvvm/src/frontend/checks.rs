@@ -39,6 +39,9 @@ impl<'tcx> Checks<'tcx> {
             if tcx.codegen_instance_attrs(instance.def).flags.contains(CodegenFnAttrFlags::NAKED) {
                 return Err("naked functions are not supported on a GPU".to_owned());
             }
+            if tcx.codegen_instance_attrs(instance.def).alignment.is_some() {
+                return Err("a function cannot be aligned on a GPU".to_owned());
+            }
         }
         let unnormalizable = |_| format!("cannot instantiate `{instance}`");
         let (used, mentioned) =
