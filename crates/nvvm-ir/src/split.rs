@@ -33,7 +33,10 @@ pub fn split(module: &Module, config: &Config) -> Vec<Part> {
     // Debug info numbers its files across the module, and assembly may name anything that is exported.
     let is_pinned =
         |global: &Value| global.is_external() && global.name().contains('$') && !global.is_declaration();
+    // Each part has its own copy of a shared array, and a pointer could lead to a function that uses another part's.
+    let by_pointer = module.definitions().into_iter().filter(|function| function.is_address_taken());
     let can_split = config.optimize
+        && reachable(by_pointer).iter().all(|it| it.ty().address_space() != space::SHARED)
         && config.debug == DebugLevel::None
         && roots.iter().all(|root| root.is_kernel())
         && !module.globals().iter().any(is_pinned);

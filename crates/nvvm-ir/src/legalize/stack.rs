@@ -19,8 +19,7 @@ const MOST_REGISTER_BYTES: u64 = 512;
 pub(super) fn export_estimate(module: &Module) {
     let functions = module.definitions();
     let mut by_pointer = FxHashMap::<_, Vec<_>>::default();
-    for &function in functions.iter().filter(|&&it| it.users().any(|user| user.called_function() != Some(it)))
-    {
+    for &function in functions.iter().filter(|it| it.is_address_taken()) {
         by_pointer.entry(function.value_type()).or_default().push(function);
     }
     let mut graph = Graph { module, by_pointer: &by_pointer, depths: FxHashMap::default(), has_cycle: false };

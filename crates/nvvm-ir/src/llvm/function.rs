@@ -94,6 +94,10 @@ impl Value {
         Self(unsafe { LLVMGetParamParent(self.0) })
     }
 
+    pub fn is_address_taken(self) -> bool {
+        self.users().any(|user| user.called_function() != Some(self) || user.args().contains(&self))
+    }
+
     pub fn is_kernel(self) -> bool {
         unsafe { LLVMGetFunctionCallConv(self.0) == LLVMCallConv::LLVMPTXKernelCallConv as u32 }
     }
