@@ -50,6 +50,23 @@ pub unsafe fn weighty(indices: &[u32], rows: &[[f32; 64]], n: usize, out: *mut [
     unsafe { *out = sums };
 }
 
+/// So would this one, which holds many values for a moment.
+// CHECK-LABEL: .entry wide
+// CHECK-NOT: .maxnreg
+#[kernel]
+pub unsafe fn wide(indices: &[u32], values: &[f32], n: usize, row: *mut [f32; 64]) {
+    let sum: f32 = (0..n).map(|k| values[indices[k] as usize]).sum();
+    let mut held = [sum; 64];
+    for (index, value) in held.iter_mut().enumerate() {
+        unroll!();
+        *value += unsafe { (&raw const (*row)[index]).read_volatile() };
+    }
+    for (index, value) in held.into_iter().rev().enumerate() {
+        unroll!();
+        unsafe { (&raw mut (*row)[index]).write_volatile(value) };
+    }
+}
+
 // CHECK-LABEL: .entry zipped
 // CHECK-NOT: trap
 #[kernel]

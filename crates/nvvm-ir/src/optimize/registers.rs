@@ -3,51 +3,69 @@
 //! Such a loop gathers, so its speed is the number of loads in flight. Unless it is given a limit, ptxas keeps a light
 //! kernel to 32 registers, and makes room for the clamps by waiting for each gather before it starts the next.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::ANNOTATIONS;
-use crate::llvm::{Attr, Module, Opcode, Slot, Value, ValueKind};
+use crate::intrinsics::SYSTEM_CALLS;
+use crate::llvm::{Attr, Block, Module, Opcode, Slot, Value, ValueKind};
 
 /// A block of any size can launch with this many.
 const LIMIT: u64 = 48;
-/// The limit is also a cap, so it is only for kernels that hold no more than this from one block to the next.
-const MOST_LIVE: u64 = 28;
+/// The limit is also a cap, so it is only for kernels whose values never need more than this.
+const MOST_LIVE: i64 = 32;
 
 pub(super) fn allow_more(module: &Module, kernel: Value) {
     let is_bounded = ANNOTATIONS.iter().any(|name| kernel.string_attr(name).is_some());
-    let has_unknown_needs = |instruction: Value| {
-        let callee = instruction.called_function();
-        instruction.is(Opcode::Call)
-            && instruction.callee().kind() != ValueKind::Asm
-            && !callee.is_some_and(|it| it.is_declaration())
-    };
     if !is_bounded && !kernel.instructions().any(has_unknown_needs) && most_live(module, kernel) <= MOST_LIVE
     {
         kernel.add_attr(Slot::Function, Attr::string("maxnreg", &LIMIT.to_string()));
     }
 }
 
-/// The most registers that computed values hold at the start of any block.
-fn most_live(module: &Module, function: Value) -> u64 {
-    let mut registers = FxHashMap::<_, u64>::default();
+fn has_unknown_needs(instruction: Value) -> bool {
+    let is_light = |name: String| {
+        ["llvm.", "nvvm.", "__nv_"].iter().any(|prefix| name.starts_with(prefix))
+            || SYSTEM_CALLS.iter().any(|call| call.0 == name)
+    };
+    instruction.is(Opcode::Call)
+        && instruction.callee().kind() != ValueKind::Asm
+        && !instruction.called_function().is_some_and(|callee| is_light(callee.name()))
+}
+
+/// The most registers that computed values hold at any one point.
+fn most_live(module: &Module, function: Value) -> i64 {
+    let position: FxHashMap<Value, usize> = function.instructions().zip(0..).collect();
+    let mut changes = vec![0; position.len() + 1];
     for value in function.instructions().filter(|it| it.is_used() && it.ty().bits() != 1) {
-        let mut pending = Vec::new();
+        let mut needed_at = Vec::new();
         for user in value.users() {
-            if user.is(Opcode::Phi) {
-                pending.extend(user.incoming().into_iter().filter(|it| it.0 == value).map(|it| it.1));
-            } else {
-                pending.push(user.block());
+            let edges =
+                user.is(Opcode::Phi).then(|| user.incoming().into_iter().filter(|edge| edge.0 == value));
+            match edges {
+                Some(edges) => needed_at.extend(edges.map(|(_, from)| from.terminator())),
+                None => needed_at.push(user),
             }
         }
-        let mut live = FxHashSet::from_iter(value.is(Opcode::Phi).then(|| value.block()));
-        while let Some(block) = pending.pop() {
-            if block != value.block() && live.insert(block) {
-                pending.extend(block.predecessors());
+        // The last position in each block at which the value is still needed.
+        let mut ends = FxHashMap::default();
+        while let Some(point) = needed_at.pop() {
+            let block = point.block();
+            if block != value.block() && !ends.contains_key(&block) {
+                needed_at.extend(block.predecessors().map(Block::terminator));
             }
+            let end = ends.entry(block).or_insert(0);
+            *end = position[&point].max(*end);
         }
-        for block in live {
-            *registers.entry(block).or_default() += module.size_of(value.ty()).div_ceil(4);
+        let registers = module.size_of(value.ty()).div_ceil(4) as i64;
+        for (block, end) in ends {
+            let start = block.first().filter(|_| block != value.block()).unwrap_or(value);
+            changes[position[&start]] += registers;
+            changes[end] -= registers;
         }
     }
-    registers.into_values().max().unwrap_or(0)
+    let running = changes.into_iter().scan(0, |live, change| {
+        *live += change;
+        Some(*live)
+    });
+    running.max().unwrap_or(0)
 }
