@@ -34,6 +34,14 @@ pub fn load(r#type: bool, launch: Pair<u128>, _: (), (a, b): (u8, u64), one: &u1
 pub unsafe fn fill<T: Copy>(out: *mut T, value: T) {
     unsafe { *out = value };
 }
+
+#[kernel]
+pub fn racing(cells: &[core::cell::Cell<f32>]) {
+    cells[0].set(1.0);
+}
+
+#[kernel]
+pub fn wrapped(_: core::pin::Pin<&[f32]>) {}
 "#;
 
 const HOST: &str = r#"
@@ -90,6 +98,8 @@ fn a_new_project_runs_and_its_launchers_are_checked() {
         ("kernels.add(one, &a, &a, &sum)?;", "types differ in mutability"),
         ("kernels.add(one, &a, &sum, &mut sum)?;", "cannot borrow `sum` as mutable"),
         ("kernels.fill_f64(one, &mut doubles, 1.0)?;", "call to unsafe function"),
+        ("kernels.racing(one, &mut sum)?;", "call to unsafe function"),
+        ("kernels.wrapped(one, &a)?;", "call to unsafe function"),
     ] {
         folder.write("src/main.rs", &HOST.replace("BODY", mistake));
         exits(101, &mut cargo("build")).says(error);

@@ -6,11 +6,13 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use rustc_hir::LangItem;
 use rustc_hir::def::{DefKind, Res};
 use rustc_hir::def_id::{CRATE_DEF_ID, DefId, LOCAL_CRATE};
 use rustc_middle::ty::layout::{HasTypingEnv, LayoutOf, TyAndLayout};
 use rustc_middle::ty::print::with_no_trimmed_paths;
 use rustc_middle::ty::{self, Ty, TyCtxt};
+use rustc_span::DUMMY_SP;
 
 use super::Cx;
 use crate::frontend::attrs;
@@ -24,8 +26,9 @@ pub(super) fn describe(cx: &Cx<'_>) -> String {
         let (mut is_safe, mut parameters) = (signature.safety.is_safe(), String::new());
         for (&ty, name) in signature.inputs().iter().zip(tcx.fn_arg_idents(id)) {
             let (passing, element) = passing(cx, ty);
-            // The host could put anything into these: its own addresses, or bytes that are no UTF-8.
-            is_safe &= !holds_references(cx, cx.layout_of(element)) && !ty.peel_refs().is_str();
+            // The host could put its own addresses into a reference.
+            is_safe &= !holds_references(cx, cx.layout_of(element))
+                && (passing == "value" || takes_any_buffer(cx, ty));
             let (name, host_type) =
                 (name.map(|name| name.name.to_string()).unwrap_or_default(), spell(tcx, element));
             parameters += &format!("parameter\t{name}\t{passing}\t{host_type}\n");
@@ -70,6 +73,23 @@ fn passing<'tcx>(cx: &Cx<'tcx>, ty: Ty<'tcx>) -> (&'static str, Ty<'tcx>) {
         writes,
         if layout.ty.is_numeric() && layout.size == cx.layout_of(element).size { layout.ty } else { element },
     )
+}
+
+/// Whether a pointer to any buffer is a valid value of this type, and one that all threads may hold at once.
+fn takes_any_buffer<'tcx>(cx: &Cx<'tcx>, ty: Ty<'tcx>) -> bool {
+    let (tcx, environment) = (cx.tcx, cx.typing_env());
+    let is_sync = |ty: Ty<'tcx>| {
+        let sync = ty::TraitRef::new(tcx, tcx.require_lang_item(LangItem::Sync, DUMMY_SP), [ty]);
+        tcx.codegen_select_candidate(environment.as_query_input(sync)).is_ok()
+    };
+    match *ty.kind() {
+        ty::Ref(_, pointee, _) => {
+            !pointee.is_str() && (pointee.is_freeze(tcx, environment) || is_sync(pointee))
+        }
+        // Another crate's wrapper may have rules of its own.
+        ty::Adt(adt, _) => tcx.crate_name(adt.did().krate).as_str() == "cuda_std",
+        _ => ty.is_raw_ptr(),
+    }
 }
 
 fn holds_references<'tcx>(cx: &Cx<'tcx>, layout: TyAndLayout<'tcx>) -> bool {
