@@ -1,12 +1,21 @@
 //! Integer intrinsics as plain instructions.
 
+use crate::Config;
 use crate::llvm::{Attr, Builder, IntCmp, Memory, Slot, Type, Value};
 
 /// The value of `llvm.{name}`, or `None` if libnvvm has it or we do not.
-pub(super) fn expand(b: &Builder, name: &str, args: &[Value], result: Type) -> Option<Value> {
+pub(super) fn expand(
+    config: &Config,
+    b: &Builder,
+    name: &str,
+    args: &[Value],
+    result: Type,
+) -> Option<Value> {
     let (x, ty) = (args[0], args[0].ty());
     let bits = ty.bits();
     let is_usual = bits.is_power_of_two() && (8..=128).contains(&bits);
+    // With overflow, libnvvm crashes at 128 bits, and 13.5's newer compiler refuses fewer than 64 unless it optimises.
+    let cannot_multiply = bits == 128 || (bits < 64 && config.at_least(100));
     let pick = |predicate| b.select(b.icmp(predicate, x, args[1]), x, args[1]);
     let three_way = |greater, less| {
         let as_number = |predicate| b.resize(b.icmp(predicate, x, args[1]), result, false);
@@ -36,8 +45,7 @@ pub(super) fn expand(b: &Builder, name: &str, args: &[Value], result: Type) -> O
             let reversed = b.math(&format!("llvm.{name}"), &[b.resize(x, wide, false)]);
             b.resize(b.lshr(reversed, wide.constant((wide.bits() - bits).into())), ty, false)
         }
-        // A 128-bit multiplication with overflow crashes libnvvm.
-        _ if name.ends_with(".with.overflow") && (!is_usual || (bits == 128 && &name[1..4] == "mul")) => {
+        _ if name.ends_with(".with.overflow") && (!is_usual || (cannot_multiply && &name[1..4] == "mul")) => {
             let (value, overflowed) = with_overflow(b, &name[..4], x, args[1]);
             b.pack(result, &[value, overflowed])
         }

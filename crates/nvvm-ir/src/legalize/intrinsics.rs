@@ -77,7 +77,7 @@ fn expand(module: &Module, config: &Config, name: &str, call: Value) -> Option<V
             };
             b.pack(ty, &(0..ty.count()).map(lane).collect::<Vec<_>>())
         }
-        _ if args.first()?.ty().is_int() => integers::expand(&b, name, &args, ty)?,
+        _ if args.first()?.ty().is_int() => integers::expand(config, &b, name, &args, ty)?,
         _ if args[0].ty().float_width().is_some() => floats::expand(module, config, &b, name, call)?,
         _ => return None,
     })
