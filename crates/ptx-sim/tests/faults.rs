@@ -243,3 +243,10 @@ fn calls_tables_initialisers_and_printing_work_together() {
     sim.launch(&module, "features", &Launch::new([1; 3], [1; 3]), &[]).unwrap();
     assert_eq!(String::from_utf8(sim.take_output()).unwrap(), "120|0x1e  |+2.50|%\n");
 }
+
+#[test]
+fn a_sum_of_singles_may_take_halves() {
+    let body = ".reg .b16 %h; mov.b16 %h, 0x3e00; add.rn.f32.f16 %r0, %h, 0f40000000;
+        fma.rn.f32.f16 %r1, %h, %h, %r0; st.global.b32 [%out], %r1;";
+    assert_eq!(run(1, body).unwrap()[..4], 5.75f32.to_le_bytes());
+}

@@ -67,10 +67,18 @@ fn in_f32(b: &Builder, args: &[Value], compute: impl FnOnce(&[Value]) -> Value) 
 
 /// Rust's negation changes only the sign bit, even of a NaN, which PTX's `neg` and `abs` do not promise. They
 /// cost nothing in front of arithmetic, where a NaN's bits are unspecified anyway.
-pub(super) fn negate(b: &Builder, negation: Value) -> Value {
+pub(super) fn negate(config: &Config, b: &Builder, negation: Value) -> Value {
     let (x, ty) = (negation.operand(0), negation.ty());
     if ty.kind() == TypeKind::Vector || feeds_arithmetic(negation) {
         b.binary(Opcode::FSub, ty.real(-0.0), x)
+    } else if config.at_least(100) {
+        // The newer compiler would turn the `xor` back into `neg`.
+        let (bits, class) = (ty.bits(), ["h", "r", "l"][ty.bits().ilog2() as usize - 4]);
+        let (text, operands) = (format!("xor.b{bits} $0, $1, $2;"), [bits_of(b, x), sign_bit(ty)]);
+        b.reinterpret(
+            b.asm(Type::int(bits), &text, &format!("={class},{class},{class}"), false, &operands),
+            ty,
+        )
     } else {
         b.reinterpret(b.xor(bits_of(b, x), sign_bit(ty)), ty)
     }

@@ -22,7 +22,7 @@ fn replacement(instruction: Value, config: &Config) -> Option<Value> {
         Opcode::Freeze if operand(0).kind() == ValueKind::Undef => ty.zero(),
         // The newer compiler, for compute_100 on, both reads `freeze` and relies on it.
         Opcode::Freeze if !config.at_least(100) => operand(0),
-        Opcode::FNeg => floats::negate(&builder(), instruction),
+        Opcode::FNeg => floats::negate(config, &builder(), instruction),
         // libnvvm's own `frem` divides, rounds and subtracts, which is inexact.
         Opcode::FRem => floats::call_libdevice(&builder(), "fmod", &[operand(0), operand(1)])?,
         _ if opcode.is_division() && is_awkward(ty) => {

@@ -109,7 +109,17 @@ impl Instruction<'_, '_> {
             nan_wins: self.take("NaN"),
         };
         let (saturate, rectify) = (self.take("sat"), self.take("relu"));
-        let sources = (1..=count).map(|index| self.source(index, ty)).collect::<Decoded<Vec<_>>>()?;
+        // From sm_100 on, all sources of an `f32` sum but the last may have a narrower type, which is named second.
+        let narrow = self.take_type().ok();
+        let source = |index| match narrow.filter(|_| index < count) {
+            None => self.source(index, ty),
+            Some(narrow @ Type::Float(from)) if format == Format::F32 => {
+                let value = self.source(index, narrow)?;
+                Ok(self.out.unary(with_format!(from, F => |a, _| Format::F32.narrow(F.widen(a), 0)), value))
+            }
+            Some(_) => Err(UNSUPPORTED),
+        };
+        let sources = (1..=count).map(source).collect::<Decoded<Vec<_>>>()?;
         let lane = |this: &mut Self, sources: &[Source]| {
             let mut operands = [Source::default(); 3];
             for (operand, &source) in operands.iter_mut().zip(sources) {
