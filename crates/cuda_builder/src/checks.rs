@@ -22,6 +22,8 @@ struct Function<'a> {
     blocks: Vec<Block<'a>>,
     /// Every word in it that may name another function.
     mentions: BTreeSet<&'a str>,
+    /// How many braces are open inside it. Those of `asm!` may stand in the first column.
+    depth: usize,
 }
 
 /// A module's control flow.
@@ -48,7 +50,7 @@ impl<'a> Module<'a> {
                 }
                 continue;
             };
-            if line == "}" {
+            if line == "}" && open.depth == 0 {
                 module.functions.extend(function.take().map(|function| (name, function)));
             } else if let Some(location) =
                 line.trim().strip_prefix(".loc").filter(|rest| !rest.starts_with("al"))
@@ -95,6 +97,7 @@ impl<'a> Module<'a> {
 
 impl<'a> Function<'a> {
     fn add(&mut self, line: &'a str, place: Option<Place>) {
+        self.depth = (self.depth + line.matches('{').count()).saturating_sub(line.matches('}').count());
         if let Some(label) = line.strip_suffix(':') {
             return self.blocks.push(Block { label, ..Block::default() });
         }
@@ -162,6 +165,9 @@ mod tests {
 {
 	.loc	1 3 1
 	@%p1 bra 	$L__panic;
+	{
+.reg .b32 of_asm;
+}
 $L__loop:
 	.loc	1 7 9
 	.loc	2 272 5, function_name $L__info_string0, inlined_at 1 7 9

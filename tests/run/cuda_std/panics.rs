@@ -39,6 +39,26 @@ pub fn out_of_range(words: &[u64]) {
     opaque(words[opaque(words.len())]);
 }
 
+//> extreme_operands panics="the len is 0 but the index is 18446744073709551615"
+#[kernel]
+pub fn extreme_operands(words: &[u64]) {
+    opaque(words[..opaque(0)][opaque(usize::MAX)]);
+}
+
+//> every_coordinate grid=2,3,4 block=5,6,7 panics="thread [4, 5, 6] of block [1, 2, 3] panicked"
+#[kernel]
+pub fn every_coordinate(_: *mut [u64]) {
+    assert_ne!(thread::index(), 24 * 210 - 1);
+}
+
+//> long_message panics="....end"
+#[kernel]
+pub fn long_message(_: *mut [u64]) {
+    let mut text = [b'.'; 3000];
+    text[1019..1022].copy_from_slice(b"end");
+    opaque(None::<u32>).expect(str::from_utf8(opaque(&text)).unwrap_or_default());
+}
+
 //> c_assertion faults="kernel.c:12: x > 0"
 #[kernel]
 pub fn c_assertion(_: *mut [u64]) {

@@ -1,7 +1,7 @@
 //! Replaces each intrinsic that is not on the allow-list.
 
 use super::{floats, integers};
-use crate::llvm::{Builder, Module, Opcode, Type, TypeKind, Value};
+use crate::llvm::{Builder, Module, Type, TypeKind, Value};
 use crate::{Config, intrinsics};
 
 /// Hints for the optimiser. libnvvm crashes on some, misreads the lifetimes (see `memory`), and gains nothing from the

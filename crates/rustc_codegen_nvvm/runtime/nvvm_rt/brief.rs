@@ -1,10 +1,11 @@
 //! Panics without formatting code. Each `__nvvm_brief_` function takes the place of one of core's, and has its
 //! signature, with the location that `#[track_caller]` adds.
 
+use core::arch::asm;
 use core::fmt::{Arguments, Debug};
 use core::panic::Location;
 
-use crate::Message;
+use crate::{LONGEST_MESSAGE, MESSAGE, Message};
 
 type At = &'static Location<'static>;
 
@@ -21,41 +22,79 @@ macro_rules! rolled {
 pub(crate) use rolled;
 
 static mut NUMBERS: [usize; 2] = [0; 2];
-static mut DIGITS: [u8; 20] = [0; 20];
 
 /// Reports `text`, in which the bytes 1 and 2 stand for the two numbers.
 #[cold]
 #[inline(never)]
 fn __nvvm_report(text: &str, first: usize, second: usize, at: At) -> ! {
-    let mut message = Message::claim(at);
-    let (numbers, digits) = ((&raw mut NUMBERS).cast::<usize>(), (&raw mut DIGITS).cast::<u8>());
-    let (mut next, mut left, mut pending) = (text.as_ptr(), text.len() as u32, 0u32);
-    // SAFETY: only this thread is here, a number has at most 20 digits, and `left` bytes of the text are left.
+    Message::claim(at);
+    let (numbers, length) = ((&raw mut NUMBERS).cast::<usize>(), text.len() as u32);
+    let written;
+    // SAFETY: only this thread is here, `left` bytes of the text are left, and no store is past `LAST`.
     unsafe {
         numbers.write_volatile(first);
         numbers.add(1).write_volatile(second);
-        while left > 0 {
-            rolled!();
-            let byte = next.read_volatile();
-            (next, left) = (next.add(1), left - 1);
-            if byte != 1 && byte != 2 {
-                message.push(byte);
-                continue;
-            }
-            let mut rest = numbers.add(usize::from(byte - 1)).read_volatile();
-            while pending == 0 || rest > 0 {
-                rolled!();
-                digits.add(pending as usize).write_volatile(b'0' + (rest % 10) as u8);
-                (rest, pending) = (rest / 10, pending + 1);
-            }
-            while pending > 0 {
-                rolled!();
-                pending -= 1;
-                message.push(digits.add(pending as usize).read_volatile());
-            }
-        }
+        asm!(
+            r#"{{
+            .reg .pred p;
+            .reg .b32 byte, at;
+            .reg .b64 number, tenth, address;
+            mov.b32 {length}, 0;
+        next_byte:
+            .pragma "nounroll";
+            setp.eq.u32 p, {left}, 0;
+            @p bra done;
+            ld.volatile.u8 byte, [{text}];
+            add.u64 {text}, {text}, 1;
+            sub.u32 {left}, {left}, 1;
+            sub.u32 at, byte, 1;
+            setp.lt.u32 p, at, 2;
+            @p bra placeholder;
+            mad.wide.u32 address, {length}, 1, {message};
+            st.volatile.u8 [address], byte;
+            add.u32 {length}, {length}, 1;
+            bra clamp;
+        placeholder:
+            mad.wide.u32 address, at, 8, {numbers};
+            ld.volatile.u64 number, [address];
+            mov.b64 tenth, number;
+        count_digit:
+            .pragma "nounroll";
+            add.u32 {length}, {length}, 1;
+            mul.hi.u64 tenth, tenth, {EIGHT_TENTHS};
+            shr.u64 tenth, tenth, 3;
+            setp.ne.u64 p, tenth, 0;
+            @p bra count_digit;
+            mov.b32 at, {length};
+        write_digit:
+            .pragma "nounroll";
+            mul.hi.u64 tenth, number, {EIGHT_TENTHS};
+            shr.u64 tenth, tenth, 3;
+            mad.lo.s64 number, tenth, -10, number;
+            sub.u32 at, at, 1;
+            min.u32 byte, at, {LAST};
+            mad.wide.u32 address, byte, 1, {message};
+            cvt.u32.u64 byte, number;
+            add.u32 byte, byte, 48;
+            st.volatile.u8 [address], byte;
+            mov.b64 number, tenth;
+            setp.ne.u64 p, number, 0;
+            @p bra write_digit;
+        clamp:
+            min.u32 {length}, {length}, {LAST};
+            bra next_byte;
+        done:
+            }}"#,
+            text = inout(reg64) text.as_ptr() => _,
+            left = inout(reg32) length => _,
+            numbers = in(reg64) numbers,
+            message = in(reg64) &raw mut MESSAGE,
+            length = out(reg32) written,
+            EIGHT_TENTHS = const (u64::MAX / 5 * 4 + 1) as i64,
+            LAST = const LONGEST_MESSAGE,
+        );
     }
-    message.fail()
+    Message(written).fail()
 }
 
 /// Reports the literal parts of a format string, in the encoding of `core::fmt::Arguments`.

@@ -1,8 +1,8 @@
 //! Output and panics in a kernel, through the CUDA driver's `vprintf` and `__assertfail`.
 
-use core::arch::nvptx as cuda;
+use core::arch::asm;
 use core::fmt;
-use core::sync::atomic::{AtomicU32, Ordering, fence};
+use core::sync::atomic::{Ordering, fence};
 
 use crate::brief::rolled;
 use crate::{MESSAGE, place};
@@ -52,21 +52,36 @@ fn __nvvm_kernel_print(_: u32, text: fmt::Arguments<'_>) {
     line.flush();
 }
 
-static PANICKED: AtomicU32 = AtomicU32::new(0);
+static mut PANICKED: u32 = 0;
 
 /// Long enough for the first thread's report to stop the launch: some tens of milliseconds.
 const PATIENCE: u32 = 100_000;
 
+/// Other threads wait, since leaving at once would release the barriers that wait for them. If the wait ends, the first
+/// panic was this thread's own: formatting its message panicked.
 #[unsafe(no_mangle)]
 fn __nvvm_kernel_claim() {
-    if PANICKED.swap(1, Ordering::Relaxed) != 0 {
-        // Leaving at once would release the barriers that wait for this thread.
-        for _ in 0..PATIENCE {
-            rolled!();
-            PANICKED.swap(1, Ordering::Relaxed);
-        }
-        // The first panic has not been reported, so it is this thread's own: formatting its message panicked.
-        core::intrinsics::abort();
+    // SAFETY: the flag is only ever accessed atomically.
+    unsafe {
+        asm!(
+            r#"{{
+            .reg .pred p;
+            .reg .b32 taken, tries;
+            mov.b32 tries, {PATIENCE};
+        again:
+            .pragma "nounroll";
+            sub.u32 tries, tries, 1;
+            atom.exch.b32 taken, [{flag}], 1;
+            setp.eq.u32 p, taken, 0;
+            @p bra first;
+            setp.ne.u32 p, tries, 0;
+            @p bra again;
+            trap;
+        first:
+            }}"#,
+            flag = in(reg64) &raw mut PANICKED,
+            PATIENCE = const PATIENCE,
+        );
     }
 }
 
@@ -93,11 +108,28 @@ static mut RUST_PANIC_REPORT: *mut Report = core::ptr::null_mut();
 #[inline(always)]
 unsafe fn copy<const N: usize>(from: *const u8, length: u32, to: *mut [u8; N]) -> u32 {
     let length = length.min(N as u32);
-    for index in 0..length {
-        rolled!();
-        unsafe {
-            to.cast::<u8>().add(index as usize).write_volatile(from.add(index as usize).read_volatile())
-        };
+    unsafe {
+        asm!(
+            r#"{{
+            .reg .pred p;
+            .reg .b32 byte;
+            .reg .b64 address;
+        again:
+            .pragma "nounroll";
+            setp.eq.u32 p, {left}, 0;
+            @p bra done;
+            sub.u32 {left}, {left}, 1;
+            mad.wide.u32 address, {left}, 1, {from};
+            ld.volatile.u8 byte, [address];
+            mad.wide.u32 address, {left}, 1, {to};
+            st.volatile.u8 [address], byte;
+            bra again;
+        done:
+            }}"#,
+            from = in(reg64) from,
+            to = in(reg64) to,
+            left = inout(reg32) length => _,
+        );
     }
     length
 }
@@ -122,9 +154,20 @@ fn __nvvm_kernel_fail(length: u32) -> ! {
             let file = place().file();
             (*report).file_length = copy(file.as_ptr(), file.len() as u32, &raw mut (*report).file);
             ((*report).line, (*report).column) = (place().line(), place().column());
-            (*report).block = [cuda::_block_idx_x(), cuda::_block_idx_y(), cuda::_block_idx_z()];
-            fence(Ordering::SeqCst);
-            (*report).thread = [cuda::_thread_idx_x(), cuda::_thread_idx_y(), cuda::_thread_idx_z()];
+            // Read through intrinsics, the indices would share registers with the kernel's, and keep those alive.
+            asm!(
+                r#"{{
+                .reg .b32 index;
+                mov.u32 index, %ctaid.x; st.u32 [{block}], index;
+                mov.u32 index, %ctaid.y; st.u32 [{block}+4], index;
+                mov.u32 index, %ctaid.z; st.u32 [{block}+8], index;
+                mov.u32 index, %tid.x; st.u32 [{thread}], index;
+                mov.u32 index, %tid.y; st.u32 [{thread}+4], index;
+                mov.u32 index, %tid.z; st.u32 [{thread}+8], index;
+                }}"#,
+                block = in(reg64) &raw mut (*report).block,
+                thread = in(reg64) &raw mut (*report).thread,
+            );
             fence(Ordering::SeqCst);
             (&raw mut (*report).state).write_volatile(1);
             fence(Ordering::SeqCst);

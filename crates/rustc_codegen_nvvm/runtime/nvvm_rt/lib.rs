@@ -4,6 +4,7 @@
 #![no_std]
 #![feature(allocator_internals, asm_experimental_arch, core_intrinsics, link_llvm_intrinsics, stdarch_nvptx)]
 #![default_lib_allocator]
+#![allow(named_asm_labels, reason = "in PTX, braces give a label a scope of its own")]
 
 mod brief;
 mod heap;
@@ -40,8 +41,9 @@ pub fn eprint(text: fmt::Arguments<'_>) {
     __nvvm_sink_print(2, text);
 }
 
-/// A longer panic message is cut.
-const MESSAGE_BYTES: usize = 1024;
+/// A longer panic message is cut. One more byte takes what is cut, and one stays zero.
+const LONGEST_MESSAGE: u32 = 1022;
+const MESSAGE_BYTES: usize = LONGEST_MESSAGE as usize + 2;
 
 /// The panic message, followed by zeros. It is not on the stack, so that a kernel that can panic needs none.
 static mut MESSAGE: [u8; MESSAGE_BYTES] = [0; MESSAGE_BYTES];
@@ -53,6 +55,9 @@ static mut PLACE: *const Location<'static> = core::ptr::null();
 ///
 /// ptxas gives a kernel as many registers as the hungriest function that it can call, and plans its loops for
 /// that number. So the panic path keeps its state in memory, through volatile accesses, and counts in 32 bits.
+///
+/// Each kernel gets its own copy of that path. Its loops are PTX, which libnvvm passes through; in Rust they take
+/// a third of libnvvm's time.
 struct Message(u32);
 
 impl Message {
@@ -68,7 +73,7 @@ impl Message {
     fn push(&mut self, byte: u8) {
         // SAFETY: the index is in range, and only the thread that claimed the message is here.
         unsafe { (&raw mut MESSAGE).cast::<u8>().add(self.0 as usize).write_volatile(byte) };
-        self.0 = (self.0 + 1).min(MESSAGE_BYTES as u32 - 2);
+        self.0 = (self.0 + 1).min(LONGEST_MESSAGE);
     }
 
     #[inline(always)]
