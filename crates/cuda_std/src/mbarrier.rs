@@ -130,7 +130,7 @@ impl Mbarrier {
         unsafe {
             if cfg!(target_feature = "sm_90") {
                 ptx!(
-                    "{{ .reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [{}], {}; @!p bra again; }}",
+                    "{{ .reg .pred p; $again: mbarrier.try_wait.parity.shared.b64 p, [{}], {}; @!p bra $again; }}",
                     in(reg32) self.address(), in(reg32) phase & 1,
                 );
             } else {

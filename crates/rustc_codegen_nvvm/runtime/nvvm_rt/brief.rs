@@ -40,33 +40,33 @@ fn __nvvm_report(text: &str, first: usize, second: usize, at: At) -> ! {
             .reg .b32 byte, at;
             .reg .b64 number, tenth, address;
             mov.b32 {length}, 0;
-        next_byte:
+        $next_byte:
             .pragma "nounroll";
             setp.eq.u32 p, {left}, 0;
-            @p bra done;
+            @p bra $done;
             ld.volatile.u8 byte, [{text}];
             add.u64 {text}, {text}, 1;
             sub.u32 {left}, {left}, 1;
             sub.u32 at, byte, 1;
             setp.lt.u32 p, at, 2;
-            @p bra placeholder;
+            @p bra $placeholder;
             mad.wide.u32 address, {length}, 1, {message};
             st.volatile.u8 [address], byte;
             add.u32 {length}, {length}, 1;
-            bra clamp;
-        placeholder:
+            bra $clamp;
+        $placeholder:
             mad.wide.u32 address, at, 8, {numbers};
             ld.volatile.u64 number, [address];
             mov.b64 tenth, number;
-        count_digit:
+        $count_digit:
             .pragma "nounroll";
             add.u32 {length}, {length}, 1;
             mul.hi.u64 tenth, tenth, {EIGHT_TENTHS};
             shr.u64 tenth, tenth, 3;
             setp.ne.u64 p, tenth, 0;
-            @p bra count_digit;
+            @p bra $count_digit;
             mov.b32 at, {length};
-        write_digit:
+        $write_digit:
             .pragma "nounroll";
             mul.hi.u64 tenth, number, {EIGHT_TENTHS};
             shr.u64 tenth, tenth, 3;
@@ -79,11 +79,11 @@ fn __nvvm_report(text: &str, first: usize, second: usize, at: At) -> ! {
             st.volatile.u8 [address], byte;
             mov.b64 number, tenth;
             setp.ne.u64 p, number, 0;
-            @p bra write_digit;
-        clamp:
+            @p bra $write_digit;
+        $clamp:
             min.u32 {length}, {length}, {LAST};
-            bra next_byte;
-        done:
+            bra $next_byte;
+        $done:
             }}"#,
             text = inout(reg64) text.as_ptr() => _,
             left = inout(reg32) length => _,

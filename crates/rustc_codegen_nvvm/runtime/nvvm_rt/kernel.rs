@@ -68,16 +68,16 @@ fn __nvvm_kernel_claim() {
             .reg .pred p;
             .reg .b32 taken, tries;
             mov.b32 tries, {PATIENCE};
-        again:
+        $again:
             .pragma "nounroll";
             sub.u32 tries, tries, 1;
             atom.exch.b32 taken, [{flag}], 1;
             setp.eq.u32 p, taken, 0;
-            @p bra first;
+            @p bra $first;
             setp.ne.u32 p, tries, 0;
-            @p bra again;
+            @p bra $again;
             trap;
-        first:
+        $first:
             }}"#,
             flag = in(reg64) &raw mut PANICKED,
             PATIENCE = const PATIENCE,
@@ -114,17 +114,17 @@ unsafe fn copy<const N: usize>(from: *const u8, length: u32, to: *mut [u8; N]) -
             .reg .pred p;
             .reg .b32 byte;
             .reg .b64 address;
-        again:
+        $again:
             .pragma "nounroll";
             setp.eq.u32 p, {left}, 0;
-            @p bra done;
+            @p bra $done;
             sub.u32 {left}, {left}, 1;
             mad.wide.u32 address, {left}, 1, {from};
             ld.volatile.u8 byte, [address];
             mad.wide.u32 address, {left}, 1, {to};
             st.volatile.u8 [address], byte;
-            bra again;
-        done:
+            bra $again;
+        $done:
             }}"#,
             from = in(reg64) from,
             to = in(reg64) to,
