@@ -31,7 +31,9 @@ pub(crate) fn run() -> Result<ExitCode, String> {
     let early = EarlyDiagCtxt::new(<_>::default());
     let mut args = rustc_driver::args::raw_args(&early);
     // As cargo's wrapper, we are followed by a workspace's wrapper, if there is one, and by the compiler: us again.
-    if let Some(wrappers) = args.iter().skip(1).take(2).position(|arg| *arg == args[0]) {
+    // `RUSTC` may name a script that starts us, and so differ from `args[0]`.
+    let compiler = std::env::var("RUSTC").unwrap_or_else(|_| args[0].clone());
+    if let Some(wrappers) = args.iter().skip(1).take(2).position(|arg| *arg == compiler) {
         args.drain(..=wrappers);
     }
     if let Some(folder) = take_value(&mut args, "--nvvm-write-runtime=") {

@@ -56,7 +56,8 @@ pub fn every_coordinate(_: *mut [u64]) {
 pub fn long_message(_: *mut [u64]) {
     let mut text = [b'.'; 3000];
     text[1019..1022].copy_from_slice(b"end");
-    opaque(None::<u32>).expect(str::from_utf8(opaque(&text)).unwrap_or_default());
+    let text = str::from_utf8(opaque(&text)).unwrap_or_default();
+    opaque(None::<u32>).expect(text);
 }
 
 //> c_assertion faults="kernel.c:12: x > 0"
