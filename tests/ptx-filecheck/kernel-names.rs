@@ -13,7 +13,11 @@ macro_rules! kernels {
     ($($name:ident)*) => {$(
         #[kernel]
         pub unsafe fn $name(values: &[u32], at: usize) {
-            unsafe { READY.wait(values[at]) }
+            unsafe {
+                READY.arrive();
+                READY.arrive_at(thread::sync_threads_or(values[0]));
+                READY.wait(values[at]);
+            }
         }
     )*};
 }
@@ -21,4 +25,4 @@ macro_rules! kernels {
 // CHECK-DAG: .entry first(
 // CHECK-DAG: .entry again(
 // CHECK-DAG: .entry index(
-kernels!(first again done clamp placeholder p byte address index number);
+kernels!(first again done clamp placeholder p q a state byte address index number tries);

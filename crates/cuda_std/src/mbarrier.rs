@@ -65,7 +65,7 @@ impl Mbarrier {
         requires!("sm_80");
         // SAFETY: the caller's promise.
         unsafe {
-            ptx!("{{ .reg .b64 state; mbarrier.arrive.shared.b64 state, [{}]; }}", in(reg32) self.address())
+            ptx!("{{ .reg .b64 %state; mbarrier.arrive.shared.b64 %state, [{}]; }}", in(reg32) self.address())
         }
     }
 
@@ -94,7 +94,7 @@ impl Mbarrier {
         // SAFETY: the caller's promise.
         unsafe {
             ptx!(
-                "{{ .reg .b32 a; mapa.shared::cluster.u32 a, {}, {}; mbarrier.arrive.shared::cluster.b64 _, [a]; }}",
+                "{{ .reg .b32 %a; mapa.shared::cluster.u32 %a, {}, {}; mbarrier.arrive.shared::cluster.b64 _, [%a]; }}",
                 in(reg32) self.address(), in(reg32) rank,
             );
         }
@@ -112,7 +112,7 @@ impl Mbarrier {
         // SAFETY: the caller's promise.
         unsafe {
             ptx!(
-                "{{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [{1}], {2}; selp.u32 {0}, 1, 0, p; }}",
+                "{{ .reg .pred %p; mbarrier.test_wait.parity.shared.b64 %p, [{1}], {2}; selp.u32 {0}, 1, 0, %p; }}",
                 out(reg32) ended, in(reg32) self.address(), in(reg32) phase & 1,
             );
         }
@@ -130,7 +130,7 @@ impl Mbarrier {
         unsafe {
             if cfg!(target_feature = "sm_90") {
                 ptx!(
-                    "{{ .reg .pred p; $again: mbarrier.try_wait.parity.shared.b64 p, [{}], {}; @!p bra $again; }}",
+                    "{{ .reg .pred %p; $again: mbarrier.try_wait.parity.shared.b64 %p, [{}], {}; @!%p bra $again; }}",
                     in(reg32) self.address(), in(reg32) phase & 1,
                 );
             } else {

@@ -28,7 +28,7 @@ family! { SPACES in [[(Global, "global"), (Shared, "shared"), (Constant, "const"
                 // SAFETY: it only looks at the address.
                 AddressSpace::SPACE => unsafe {
                     ptx!(
-                        concat!("{{ .reg .pred p; isspacep.", PTX, " p, {1}; selp.u32 {0}, 1, 0, p; }}"),
+                        concat!("{{ .reg .pred %p; isspacep.", PTX, " %p, {1}; selp.u32 {0}, 1, 0, %p; }}"),
                         out(reg32) inside, in(reg64) pointer.expose_provenance(), options(pure, nomem),
                     )
                 },
@@ -81,7 +81,7 @@ pub fn shared_address<T>(pointer: *const T) -> u32 {
     // SAFETY: it only computes an address.
     unsafe {
         ptx!(
-            "{{ .reg .u64 a; cvta.to.shared.u64 a, {1}; cvt.u32.u64 {0}, a; }}",
+            "{{ .reg .u64 %a; cvta.to.shared.u64 %a, {1}; cvt.u32.u64 {0}, %a; }}",
             out(reg32) address, in(reg64) pointer.expose_provenance(), options(pure, nomem),
         );
     }

@@ -179,8 +179,8 @@ pub fn barrier_arrive(id: u32, threads: u32) {
 family! {
     (NAME, WHAT, BEFORE, AFTER, TYPE, RESULT) in [
         (count, "the number of threads whose", "popc.u32 {0}", "", u32, result),
-        (and, "whether every thread's", "and.pred q", "selp.u32 {0}, 1, 0, q;", bool, result != 0),
-        (or, "whether any thread's", "or.pred q", "selp.u32 {0}, 1, 0, q;", bool, result != 0),
+        (and, "whether every thread's", "and.pred %q", "selp.u32 {0}, 1, 0, %q;", bool, result != 0),
+        (or, "whether any thread's", "or.pred %q", "selp.u32 {0}, 1, 0, %q;", bool, result != 0),
     ] =>
     #[doc = concat!("[`sync_threads`] that also returns ", WHAT, " `predicate` is not zero.")]
     #[inline(always)]
@@ -189,7 +189,7 @@ family! {
         // SAFETY: as in `sync_threads`. Before sm_70, ptxas takes this for the aligned form.
         unsafe {
             ptx!(
-                concat!("{{ .reg .pred p, q; setp.ne.u32 p, {1}, 0; barrier.red.", BEFORE, ", 0, p; ", AFTER, " }}"),
+                concat!("{{ .reg .pred %p, %q; setp.ne.u32 %p, {1}, 0; barrier.red.", BEFORE, ", 0, %p; ", AFTER, " }}"),
                 out(reg32) result, in(reg32) predicate,
             );
         }
@@ -209,7 +209,7 @@ family! {
         unsafe {
             ptx!(
                 concat!(
-                    "{{ .reg .pred p, q; setp.ne.u32 p, {1}, 0; barrier.red.", BEFORE, ", {2}, {3}, p; ", AFTER, " }}"
+                    "{{ .reg .pred %p, %q; setp.ne.u32 %p, {1}, 0; barrier.red.", BEFORE, ", {2}, {3}, %p; ", AFTER, " }}"
                 ),
                 out(reg32) result, in(reg32) u32::from(predicate), in(reg32) id, in(reg32) threads,
             );

@@ -126,7 +126,7 @@ macro_rules! for_each_n {
                 let [each!(I in 0..COUNT => [<d I>],)] = &mut *$d.as_mut_ptr().cast::<[f32; COUNT]>();
                 ptx!(
                     concat!(
-                        "{{ .reg .pred p; setp.ne.u32 p, {keep}, 0; wgmma.mma_async.sync.aligned.m64n{n}", $types,
+                        "{{ .reg .pred %p; setp.ne.u32 %p, {keep}, 0; wgmma.mma_async.sync.aligned.m64n{n}", $types,
                         " {{{}" each!(I in 1..COUNT => , ", {}"), "}}, ", $operands, "; }}",
                     ),
                     each!(I in 0..COUNT => inout(reg32) *[<d I>],)
@@ -177,7 +177,7 @@ family! {
             // SAFETY: the caller's promise. The array is cast to its own type.
             unsafe {
                 for_each_n!(
-                    d, accumulate, PTX, concat!(A_TEXT, ", {b}, p, 1, 1", TRANSPOSES), b = in(reg64) b.to_bits(),
+                    d, accumulate, PTX, concat!(A_TEXT, ", {b}, %p, 1, 1", TRANSPOSES), b = in(reg64) b.to_bits(),
                     each!(LISTS in [[TYPE_OPERANDS], A_OPERANDS], LIST in LISTS, OPERAND in LIST => OPERAND,)
                 );
             }

@@ -14,7 +14,7 @@ use cuda_std::{block, misc};
 // CHECK: barrier.red.popc.u32
 // CHECK: barrier.red.and.pred
 // CHECK: barrier.red.or.pred
-// CHECK: barrier.red.popc.u32 {{.*}}, {{.*}}, {{.*}}, p;
+// CHECK: barrier.red.popc.u32 {{.*}}, {{.*}}, {{.*}}, %p;
 // CHECK: membar.cta
 // CHECK: membar.gl
 // CHECK: membar.sys

@@ -121,9 +121,9 @@ pub unsafe fn c_tiles(#[grid_constant] map: &TensorMap, data: *mut u8) {
 // CHECK-NOT: .local
 // CHECK: setmaxnreg.inc.sync.aligned.u32 232;
 // CHECK: wgmma.fence.sync.aligned;
-// CHECK: wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {{.*}}, p, 1, 1, 0, 1;
-// CHECK: wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 {{.*}}, p, 1, 1, 0;
-// CHECK: wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e5m2 {{.*}}, p, 1, 1;
+// CHECK: wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {{.*}}, %p, 1, 1, 0, 1;
+// CHECK: wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 {{.*}}, %p, 1, 1, 0;
+// CHECK: wgmma.mma_async.sync.aligned.m64n256k32.f32.e4m3.e5m2 {{.*}}, %p, 1, 1;
 // CHECK: wgmma.commit_group.sync.aligned;
 // CHECK: wgmma.wait_group.sync.aligned 0;
 // CHECK: st.global

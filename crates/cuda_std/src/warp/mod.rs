@@ -91,7 +91,7 @@ pub unsafe fn elect(mask: u32) -> bool {
     // SAFETY: the caller's promise.
     unsafe {
         ptx!(
-            "{{ .reg .pred p; elect.sync _|p, {1}; selp.u32 {0}, 1, 0, p; }}",
+            "{{ .reg .pred %p; elect.sync _|%p, {1}; selp.u32 {0}, 1, 0, %p; }}",
             out(reg32) elected, in(reg32) mask, options(nomem),
         );
     }

@@ -36,50 +36,50 @@ fn __nvvm_report(text: &str, first: usize, second: usize, at: At) -> ! {
         numbers.add(1).write_volatile(second);
         asm!(
             r#"{{
-            .reg .pred p;
-            .reg .b32 byte, at;
-            .reg .b64 number, tenth, address;
+            .reg .pred %p;
+            .reg .b32 %byte, %at;
+            .reg .b64 %number, %tenth, %address;
             mov.b32 {length}, 0;
         $next_byte:
             .pragma "nounroll";
-            setp.eq.u32 p, {left}, 0;
-            @p bra $done;
-            ld.volatile.u8 byte, [{text}];
+            setp.eq.u32 %p, {left}, 0;
+            @%p bra $done;
+            ld.volatile.u8 %byte, [{text}];
             add.u64 {text}, {text}, 1;
             sub.u32 {left}, {left}, 1;
-            sub.u32 at, byte, 1;
-            setp.lt.u32 p, at, 2;
-            @p bra $placeholder;
-            mad.wide.u32 address, {length}, 1, {message};
-            st.volatile.u8 [address], byte;
+            sub.u32 %at, %byte, 1;
+            setp.lt.u32 %p, %at, 2;
+            @%p bra $placeholder;
+            mad.wide.u32 %address, {length}, 1, {message};
+            st.volatile.u8 [%address], %byte;
             add.u32 {length}, {length}, 1;
             bra $clamp;
         $placeholder:
-            mad.wide.u32 address, at, 8, {numbers};
-            ld.volatile.u64 number, [address];
-            mov.b64 tenth, number;
+            mad.wide.u32 %address, %at, 8, {numbers};
+            ld.volatile.u64 %number, [%address];
+            mov.b64 %tenth, %number;
         $count_digit:
             .pragma "nounroll";
             add.u32 {length}, {length}, 1;
-            mul.hi.u64 tenth, tenth, {EIGHT_TENTHS};
-            shr.u64 tenth, tenth, 3;
-            setp.ne.u64 p, tenth, 0;
-            @p bra $count_digit;
-            mov.b32 at, {length};
+            mul.hi.u64 %tenth, %tenth, {EIGHT_TENTHS};
+            shr.u64 %tenth, %tenth, 3;
+            setp.ne.u64 %p, %tenth, 0;
+            @%p bra $count_digit;
+            mov.b32 %at, {length};
         $write_digit:
             .pragma "nounroll";
-            mul.hi.u64 tenth, number, {EIGHT_TENTHS};
-            shr.u64 tenth, tenth, 3;
-            mad.lo.s64 number, tenth, -10, number;
-            sub.u32 at, at, 1;
-            min.u32 byte, at, {LAST};
-            mad.wide.u32 address, byte, 1, {message};
-            cvt.u32.u64 byte, number;
-            add.u32 byte, byte, 48;
-            st.volatile.u8 [address], byte;
-            mov.b64 number, tenth;
-            setp.ne.u64 p, number, 0;
-            @p bra $write_digit;
+            mul.hi.u64 %tenth, %number, {EIGHT_TENTHS};
+            shr.u64 %tenth, %tenth, 3;
+            mad.lo.s64 %number, %tenth, -10, %number;
+            sub.u32 %at, %at, 1;
+            min.u32 %byte, %at, {LAST};
+            mad.wide.u32 %address, %byte, 1, {message};
+            cvt.u32.u64 %byte, %number;
+            add.u32 %byte, %byte, 48;
+            st.volatile.u8 [%address], %byte;
+            mov.b64 %number, %tenth;
+            setp.ne.u64 %p, %number, 0;
+            @%p bra $write_digit;
         $clamp:
             min.u32 {length}, {length}, {LAST};
             bra $next_byte;

@@ -65,17 +65,17 @@ fn __nvvm_kernel_claim() {
     unsafe {
         asm!(
             r#"{{
-            .reg .pred p;
-            .reg .b32 taken, tries;
-            mov.b32 tries, {PATIENCE};
+            .reg .pred %p;
+            .reg .b32 %taken, %tries;
+            mov.b32 %tries, {PATIENCE};
         $again:
             .pragma "nounroll";
-            sub.u32 tries, tries, 1;
-            atom.exch.b32 taken, [{flag}], 1;
-            setp.eq.u32 p, taken, 0;
-            @p bra $first;
-            setp.ne.u32 p, tries, 0;
-            @p bra $again;
+            sub.u32 %tries, %tries, 1;
+            atom.exch.b32 %taken, [{flag}], 1;
+            setp.eq.u32 %p, %taken, 0;
+            @%p bra $first;
+            setp.ne.u32 %p, %tries, 0;
+            @%p bra $again;
             trap;
         $first:
             }}"#,
@@ -111,18 +111,18 @@ unsafe fn copy<const N: usize>(from: *const u8, length: u32, to: *mut [u8; N]) -
     unsafe {
         asm!(
             r#"{{
-            .reg .pred p;
-            .reg .b32 byte;
-            .reg .b64 address;
+            .reg .pred %p;
+            .reg .b32 %byte;
+            .reg .b64 %address;
         $again:
             .pragma "nounroll";
-            setp.eq.u32 p, {left}, 0;
-            @p bra $done;
+            setp.eq.u32 %p, {left}, 0;
+            @%p bra $done;
             sub.u32 {left}, {left}, 1;
-            mad.wide.u32 address, {left}, 1, {from};
-            ld.volatile.u8 byte, [address];
-            mad.wide.u32 address, {left}, 1, {to};
-            st.volatile.u8 [address], byte;
+            mad.wide.u32 %address, {left}, 1, {from};
+            ld.volatile.u8 %byte, [%address];
+            mad.wide.u32 %address, {left}, 1, {to};
+            st.volatile.u8 [%address], %byte;
             bra $again;
         $done:
             }}"#,
@@ -157,13 +157,13 @@ fn __nvvm_kernel_fail(length: u32) -> ! {
             // Read through intrinsics, the indices would share registers with the kernel's, and keep those alive.
             asm!(
                 r#"{{
-                .reg .b32 index;
-                mov.u32 index, %ctaid.x; st.u32 [{block}], index;
-                mov.u32 index, %ctaid.y; st.u32 [{block}+4], index;
-                mov.u32 index, %ctaid.z; st.u32 [{block}+8], index;
-                mov.u32 index, %tid.x; st.u32 [{thread}], index;
-                mov.u32 index, %tid.y; st.u32 [{thread}+4], index;
-                mov.u32 index, %tid.z; st.u32 [{thread}+8], index;
+                .reg .b32 %index;
+                mov.u32 %index, %ctaid.x; st.u32 [{block}], %index;
+                mov.u32 %index, %ctaid.y; st.u32 [{block}+4], %index;
+                mov.u32 %index, %ctaid.z; st.u32 [{block}+8], %index;
+                mov.u32 %index, %tid.x; st.u32 [{thread}], %index;
+                mov.u32 %index, %tid.y; st.u32 [{thread}+4], %index;
+                mov.u32 %index, %tid.z; st.u32 [{thread}+8], %index;
                 }}"#,
                 block = in(reg64) &raw mut (*report).block,
                 thread = in(reg64) &raw mut (*report).thread,

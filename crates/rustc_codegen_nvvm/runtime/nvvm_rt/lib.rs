@@ -4,6 +4,7 @@
 #![no_std]
 #![feature(allocator_internals, asm_experimental_arch, core_intrinsics, link_llvm_intrinsics, stdarch_nvptx)]
 #![default_lib_allocator]
+// Labels start with `$` and registers with `%`: ptxas confuses a plain name with a kernel of that name.
 #![allow(named_asm_labels, reason = "in PTX, braces give a label a scope of its own")]
 
 mod brief;
