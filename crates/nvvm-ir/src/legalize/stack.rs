@@ -1,7 +1,10 @@
 //! Tells the host how much stack a module needs where ptxas cannot.
 //!
-//! ptxas adds up the frames of a call graph only if it has no cycle, and `core::fmt` has some. The driver then gives
-//! each thread 1 KiB, or the kernel's own frame, unless the host raises that limit.
+//! ptxas adds up the frames of a call graph only if it has no cycle. The driver otherwise gives each thread 1 KiB, or
+//! the kernel's own frame, unless the host raises that limit.
+//!
+//! Any call through a pointer may close a cycle for ptxas. PTX has no pointer type, so it cannot tell the `write_str`
+//! of a vtable from the `write_fmt` that calls it.
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +12,7 @@ use crate::llvm::{Module, Opcode, Type, Value, ValueKind};
 use crate::space;
 
 /// The exported `u32`: the bytes that the longest chain of calls needs if no function is in it twice.
-/// Without a cycle it is 0 and not absent, since compute-sanitizer counts a failed look-up as an error.
+/// Where ptxas needs no help it is 0 and not absent, since compute-sanitizer counts a failed look-up as an error.
 const STACK_BYTES: &str = "RUST_STACK_BYTES";
 /// For the frames that do repeat, as in nested formatting.
 const SLACK: u64 = 2048;
@@ -22,10 +25,11 @@ pub(super) fn export_estimate(module: &Module) {
     for &function in functions.iter().filter(|it| it.is_address_taken()) {
         by_pointer.entry(function.value_type()).or_default().push(function);
     }
-    let mut graph = Graph { module, by_pointer: &by_pointer, depths: FxHashMap::default(), has_cycle: false };
+    let mut graph =
+        Graph { module, by_pointer: &by_pointer, depths: FxHashMap::default(), may_have_cycle: false };
     let deepest = functions.iter().filter(|it| it.is_kernel()).map(|&kernel| graph.depth(kernel)).max();
     let needed =
-        deepest.filter(|_| graph.has_cycle).map_or(0, |bytes| (bytes + SLACK).next_multiple_of(1024));
+        deepest.filter(|_| graph.may_have_cycle).map_or(0, |bytes| (bytes + SLACK).next_multiple_of(1024));
     let global = module.add_global(STACK_BYTES, Type::int(32), space::GLOBAL);
     global.set_initializer(Value::u32(needed.min(512 * 1024) as u32));
 }
@@ -36,13 +40,13 @@ struct Graph<'a> {
     by_pointer: &'a FxHashMap<Type, Vec<Value>>,
     /// `None` for the functions on the current path.
     depths: FxHashMap<Value, Option<u64>>,
-    has_cycle: bool,
+    may_have_cycle: bool,
 }
 
 impl Graph<'_> {
     fn depth(&mut self, function: Value) -> u64 {
         if let Some(&known) = self.depths.get(&function) {
-            self.has_cycle |= known.is_none();
+            self.may_have_cycle |= known.is_none();
             return known.unwrap_or(0);
         }
         self.depths.insert(function, None);
@@ -54,6 +58,7 @@ impl Graph<'_> {
             } else if let Some(callee) = instruction.called_function() {
                 below = below.max(self.depth(callee));
             } else if instruction.is(Opcode::Call) && instruction.callee().kind() != ValueKind::Asm {
+                self.may_have_cycle = true;
                 let callees = by_pointer.get(&instruction.call_type()).into_iter().flatten();
                 below = callees.fold(below, |below, &callee| below.max(self.depth(callee)));
             }

@@ -12,8 +12,9 @@ unsafe extern "C" {
     fn __assertfail(message: *const u8, file: *const u8, line: u32, function: *const u8, char_size: usize);
 }
 
-/// Text up to this long is printed at once, so that the lines of different threads do not mix.
-const LINE_BYTES: usize = 512;
+/// Text up to this long is printed at once, so that the lines of different threads do not mix. It is on the
+/// stack, of which a host that sets no limit gives 1 KiB.
+const LINE_BYTES: usize = 256;
 
 struct Line {
     bytes: [u8; LINE_BYTES],
