@@ -9,7 +9,7 @@ use cuda_builder::internal::assemble;
 use nvvm_setup::Entry;
 
 use crate::directives::{Case, SuiteOptions, trials};
-use crate::support::{Result, Tally, capture, read, root};
+use crate::support::{Result, Tally, capture, read, root, stack_estimate};
 
 const FILECHECK_PACKAGE: &str = "filecheck==1.0.6";
 
@@ -46,7 +46,8 @@ fn check(case: &Case) -> Result<()> {
         return if is_refused { Ok(()) } else { Err(format!("expected `{refusal}`\n{stderr}").into()) };
     }
     capture(&mut command)?;
-    assemble(&session.toolkit, case.arch(), &ptx, &ptx.with_extension("cubin"))?;
+    let account = assemble(&session.toolkit, case.arch(), &ptx, &ptx.with_extension("cubin"))?;
+    check_stack(&read(&ptx)?, &account)?;
     if case.suite.debug_info.is_some() {
         return Ok(());
     }
@@ -93,4 +94,16 @@ fn check(case: &Case) -> Result<()> {
         case.compare(&code.map(|line| format!("{line}\n")).collect::<String>(), &expected)?;
     }
     Ok(())
+}
+
+/// Where a module estimates its stack, no frame in ptxas's account may be larger.
+fn check_stack(ptx: &str, account: &str) -> Result<()> {
+    let frames =
+        account.lines().filter_map(|line| line.split_once(" bytes stack frame")?.0.trim().parse().ok());
+    match (stack_estimate(ptx), frames.max()) {
+        (Some(estimate @ 1..), Some::<usize>(frame)) if frame > estimate => {
+            Err(format!("a frame takes {frame} bytes, but the module asks for a stack of {estimate}").into())
+        }
+        _ => Ok(()),
+    }
 }

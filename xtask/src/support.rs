@@ -24,6 +24,13 @@ pub(crate) fn scratch(name: &str) -> Result<PathBuf> {
     Ok(dir)
 }
 
+/// The value of a module's `RUST_STACK_BYTES`, which PTX gives as bytes without the final zeros.
+pub(crate) fn stack_estimate(ptx: &str) -> Option<usize> {
+    let value = ptx.split_once("RUST_STACK_BYTES[4]")?.1.split_once(';')?.0;
+    let bytes = value.split([' ', '=', '{', ',', '}']).filter(|byte| !byte.is_empty());
+    bytes.rev().try_fold(0, |sum, byte| Some(sum << 8 | byte.parse::<usize>().ok()?))
+}
+
 pub(crate) fn read(file: &Path) -> Result<String> {
     Ok(fs::read_to_string(file).cannot("read", file)?)
 }

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use nvvm_conformance::{Expected, Plan, Test};
+use nvvm_conformance::{Expected, Plan, STACK_BYTES, Test};
 use nvvm_setup::write;
 
 use super::{Context, modules};
-use crate::support::{Result, capture, parallel};
+use crate::support::{Result, capture, parallel, stack_estimate};
 
 const BATCH: usize = 48;
 
@@ -30,10 +30,11 @@ pub(super) fn link(context: &Context<'_>, members: &[Member], search: &[PathBuf]
     parallel(&batches, |batch| link_or_split(context, batch, search)).into_iter().flatten().collect()
 }
 
-/// A program that does not build is split, until the failure belongs to one test.
+/// A program that does not build is split, until the failure belongs to one test. So is one that asks for so much
+/// stack that a GPU may refuse to load it.
 fn link_or_split(context: &Context<'_>, members: &[Member], search: &[PathBuf]) -> Vec<Test> {
     match (program(context, members, search), members) {
-        (Ok(module), _) => {
+        (Ok(module), _) if members.len() == 1 || stack_bytes(&module).is_some_and(|it| it <= STACK_BYTES) => {
             let run = |(slot, member): (u32, &Member)| {
                 context.test(
                     &member.name,
@@ -43,11 +44,16 @@ fn link_or_split(context: &Context<'_>, members: &[Member], search: &[PathBuf]) 
             (0..).zip(members).map(run).collect()
         }
         (Err(error), [member]) => vec![context.test(&member.name, Plan::NotBuilt(error.to_string()))],
-        (Err(_), _) => members
+        _ => members
             .chunks(members.len().div_ceil(4))
             .flat_map(|part| link_or_split(context, part, search))
             .collect(),
     }
+}
+
+/// The module's estimate of its stack.
+fn stack_bytes(module: &str) -> Option<usize> {
+    stack_estimate(&fs::read_to_string(modules().ok()?.join(module)).ok()?)
 }
 
 fn program(context: &Context<'_>, members: &[Member], search: &[PathBuf]) -> Result<String> {

@@ -18,6 +18,8 @@ const STACK_BYTES: &str = "RUST_STACK_BYTES";
 const SLACK: u64 = 2048;
 /// A function saves at most this much of its caller's registers, or spills about as much of its own.
 const MOST_REGISTER_BYTES: u64 = 512;
+/// A frame grows by this many times its alignment: libnvvm rounds its size up, and ptxas pads it at both ends.
+const PADDINGS: u64 = 3;
 
 pub(super) fn export_estimate(module: &Module) {
     let functions = module.definitions();
@@ -50,11 +52,12 @@ impl Graph<'_> {
             return known.unwrap_or(0);
         }
         self.depths.insert(function, None);
-        let (mut slots, mut values, mut below, by_pointer) = (0, 0, 0, self.by_pointer);
+        let (mut slots, mut align, mut values, mut below, by_pointer) = (0, 0, 0, 0, self.by_pointer);
         for instruction in function.instructions() {
             values += 1;
             if instruction.is(Opcode::Alloca) {
                 slots += self.module.size_of(instruction.allocated_type()) + u64::from(instruction.align());
+                align = align.max(u64::from(instruction.align()));
             } else if let Some(callee) = instruction.called_function() {
                 below = below.max(self.depth(callee));
             } else if instruction.is(Opcode::Call) && instruction.callee().kind() != ValueKind::Asm {
@@ -63,7 +66,7 @@ impl Graph<'_> {
                 below = callees.fold(below, |below, &callee| below.max(self.depth(callee)));
             }
         }
-        let depth = slots + (2 * values).min(MOST_REGISTER_BYTES) + below;
+        let depth = slots + PADDINGS * align + (2 * values).min(MOST_REGISTER_BYTES) + below;
         self.depths.insert(function, Some(depth));
         depth
     }

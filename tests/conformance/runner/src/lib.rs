@@ -8,6 +8,9 @@ pub const INDEX: &str = "index.json";
 /// The file name of the list of tests that do not pass.
 pub const KNOWN_FAILURES: &str = "known-failures.txt";
 
+/// The stack that every test gets on a GPU. A module that asks for more holds a single test.
+pub const STACK_BYTES: usize = 128 << 10;
+
 /// One test in one pipeline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {

@@ -8,6 +8,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
 use cuda_launch::{Device, End, Program, ProgramLimits};
+use nvvm_conformance::STACK_BYTES;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -35,7 +36,7 @@ type Reply = std::result::Result<Ending, String>;
 pub(crate) fn serve(gpu: bool) -> Result<()> {
     let (gpu, mut program, mut limits) =
         (gpu.then(|| Device::gpu(0)).transpose()?, None, ProgramLimits::default());
-    (limits.stack_bytes, limits.output_bytes) = (128 << 10, 4 << 20);
+    (limits.stack_bytes, limits.output_bytes) = (STACK_BYTES, 4 << 20);
     for line in io::stdin().lines() {
         let mut answer = |request| -> Result<Ending> {
             let slot = match request {
