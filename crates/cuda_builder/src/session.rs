@@ -79,11 +79,13 @@ impl Session {
         let toolchain = nvvm_setup::toolchain()?;
         let driver = nvvm_setup::driver()?;
         let sysroot = nvvm_setup::sysroot(&toolchain, &driver)?;
-        // A report names lines.
-        let debug = if builder.report && builder.debug == DebugInfo::None {
-            DebugInfo::LineTables
-        } else {
-            builder.debug
+        let is_linked = builder.output == crate::Output::LtoIr || !builder.cuda_sources.is_empty();
+        let debug = match builder.debug {
+            // A report names lines.
+            DebugInfo::None if builder.report => DebugInfo::LineTables,
+            // nvlink or ptxas crashes on the variables of a debug build.
+            DebugInfo::Full if is_linked => DebugInfo::LineTables,
+            level => level,
         };
         let (arch, release) = (builder.arch, builder.release);
         Ok(Self {

@@ -97,7 +97,8 @@ impl Printer<'_> {
         put_line!(self.out, "\n!nvvmir.version = !{{!{version}}}");
         put_line!(self.out, "!nvvm.annotations = {}", node_list(&self.annotations));
         if let Some(unit) = self.debug.unit.filter(|_| self.config.debug != DebugLevel::None) {
-            let flag = self.add_node("!{i32 2, !\"Debug Info Version\", i32 3}".to_owned());
+            // The behaviour is 1, "error", as nvcc's is. Modules that differ in it cannot be linked.
+            let flag = self.add_node("!{i32 1, !\"Debug Info Version\", i32 3}".to_owned());
             put_line!(self.out, "!llvm.dbg.cu = !{{!{unit}}}\n!llvm.module.flags = !{{!{flag}}}");
         }
         for (number, text) in self.nodes.iter().enumerate() {
