@@ -47,7 +47,8 @@ fn check(case: &Case) -> Result<()> {
     }
     capture(&mut command)?;
     let account = assemble(&session.toolkit, case.arch(), &ptx, &ptx.with_extension("cubin"))?;
-    check_stack(&read(&ptx)?, &account)?;
+    let text = read(&ptx)?;
+    check_stack(&text, &account)?;
     if case.suite.debug_info.is_some() {
         return Ok(());
     }
@@ -81,7 +82,6 @@ fn check(case: &Case) -> Result<()> {
     if case.snapshot
         && case.suite.cuda.as_deref().is_none_or(|version| version == nvvm_setup::Wheels::DEFAULT.version)
     {
-        let text = read(&ptx)?;
         let code = text
             .lines()
             .map(str::trim_end)
