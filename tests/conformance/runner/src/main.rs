@@ -3,17 +3,19 @@
 mod verdict;
 mod worker;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use std::{fs, thread};
 
 use clap::Parser;
 use nvvm_conformance::{Expected, INDEX, KNOWN_FAILURES, Plan, Test};
 
-use crate::verdict::Outcome;
+use crate::verdict::{Outcome, Report};
 use crate::worker::Worker;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -26,6 +28,9 @@ struct Options {
     /// Only the tests whose names contain this
     #[arg(default_value = "")]
     filter: String,
+    /// Only this pipeline
+    #[arg(long, value_parser = ["release", "debug"])]
+    pipeline: Option<String>,
     /// Where to run them
     #[arg(long, value_parser = ["gpu", "sim"], default_value = "gpu")]
     on: String,
@@ -39,6 +44,15 @@ struct Options {
     worker: bool,
 }
 
+impl Options {
+    fn wants(&self, test: &Test) -> bool {
+        test.name.contains(&self.filter) && self.pipeline.as_ref().is_none_or(|only| *only == test.pipeline)
+    }
+}
+
+/// How many modules lie between two lines of progress.
+const PROGRESS_STEP: usize = 25;
+
 /// The tests of one module, each with its slot.
 type Batch<'a> = Vec<(&'a Test, u32, &'a Expected)>;
 
@@ -48,37 +62,45 @@ fn main() -> Result<ExitCode> {
         return worker::serve(options.on == "gpu").map(|()| ExitCode::SUCCESS);
     }
     let tests: Vec<Test> = serde_json::from_slice(&fs::read(options.dir.join(INDEX))?)?;
-    let (mut results, mut modules) = (Vec::new(), BTreeMap::<&str, Batch<'_>>::new());
-    for test in tests.iter().filter(|test| test.name.contains(&options.filter)) {
+    let list = fs::read_to_string(options.dir.join(KNOWN_FAILURES))?;
+    let (mut report, mut modules) = (Report::new(&list, &options.on), BTreeMap::<&str, Batch<'_>>::new());
+    for test in tests.iter().filter(|test| options.wants(test)) {
         match &test.plan {
             Plan::Run { module, slot, expected } => {
                 modules.entry(module).or_default().push((test, *slot, expected))
             }
-            Plan::NotBuilt(why) => results.push((test, Outcome::Failed(why.clone()))),
-            Plan::OutOfScope(_) => results.push((test, Outcome::OutOfScope)),
+            Plan::NotBuilt(why) => report.add(test, &Outcome::Failed(why.clone())),
+            Plan::OutOfScope(_) => report.add(test, &Outcome::OutOfScope),
         }
     }
+    // ptxas takes minutes for the largest modules, so they start first.
+    let mut modules = Vec::from_iter(modules);
+    modules.sort_by_cached_key(|(module, _)| {
+        Reverse(fs::metadata(options.dir.join(module)).map_or(0, |file| file.len()))
+    });
 
     // Every core prepares modules. They share one GPU worker, whose stacks take much of the GPU's memory.
-    let (queue, results, shared) = (Mutex::new(modules.iter()), Mutex::new(results), Mutex::new(None));
-    let next = || queue.lock().expect("no thread panics").next();
+    let (queue, report, shared) = (Mutex::new(modules.iter()), Mutex::new(report), Mutex::new(None));
+    let (next, done) = (|| queue.lock().expect("no thread panics").next(), AtomicUsize::new(0));
     let work = || {
         let own = Mutex::new(None);
         for (module, batch) in std::iter::from_fn(next) {
             let module = prepare(&options.dir.join(module), options.ptxas.as_deref());
             let mut worker =
                 if options.on == "gpu" { &shared } else { &own }.lock().expect("no thread panics");
-            let outcomes = run(&options, module, batch, &mut worker);
-            results.lock().expect("no thread panics").extend(outcomes);
+            for (test, outcome) in run(&options, module, batch, &mut worker) {
+                report.lock().expect("no thread panics").add(test, &outcome);
+            }
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            if done.is_multiple_of(PROGRESS_STEP) {
+                eprintln!("{:>12} {done} of {} modules", "Ran", modules.len());
+            }
         }
     };
     let cores = thread::available_parallelism()?.get();
     thread::scope(|scope| (0..cores).for_each(|_| drop(scope.spawn(work))));
 
-    let mut results = results.into_inner().expect("no thread panics");
-    results.sort_by_key(|(test, _)| (&test.name, &test.pipeline));
-    let as_expected =
-        verdict::report(&results, &fs::read_to_string(options.dir.join(KNOWN_FAILURES))?, &options.on);
+    let as_expected = report.into_inner().expect("no thread panics").finish();
     Ok(if as_expected { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

@@ -41,44 +41,56 @@ fn is_listed(list: &str, test: &Test, device: &str) -> bool {
     })
 }
 
-/// Prints each surprise and a table, and returns whether there was no surprise. Known failures count as skipped.
-pub(crate) fn report(results: &[(&Test, Outcome)], list: &str, device: &str) -> bool {
-    let mut table = BTreeMap::<(&str, &str), [usize; 3]>::new();
-    let (mut passed, mut failed, mut known) = (0, 0, 0);
-    for (test, outcome) in results {
-        let row = table.entry((test.name.split('/').next().unwrap_or_default(), &test.pipeline)).or_default();
-        let surprise = match (outcome, is_listed(list, test, device)) {
-            (Outcome::OutOfScope, _) => {
-                row[2] += 1;
-                continue;
+/// The counts of a run. Known failures count as skipped.
+#[derive(Default)]
+pub(crate) struct Report<'a> {
+    list: &'a str,
+    device: &'a str,
+    /// The tests that pass, fail and are out of scope, by suite and pipeline.
+    table: BTreeMap<(&'a str, &'a str), [usize; 3]>,
+    passed: usize,
+    surprises: usize,
+    known: usize,
+}
+
+impl<'a> Report<'a> {
+    pub(crate) fn new(list: &'a str, device: &'a str) -> Self {
+        Self { list, device, ..Self::default() }
+    }
+
+    /// Counts a test, and prints a surprise at once, so that a run that is cut short still tells of it.
+    pub(crate) fn add(&mut self, test: &'a Test, outcome: &Outcome) {
+        let suite = test.name.split('/').next().unwrap_or_default();
+        let [pass, fail, out] = self.table.entry((suite, &test.pipeline)).or_default();
+        let (cell, total, surprise) = match (outcome, is_listed(self.list, test, self.device)) {
+            (Outcome::OutOfScope, _) => return *out += 1,
+            (Outcome::Passed, false) => (pass, &mut self.passed, None),
+            (Outcome::Passed, true) => {
+                (pass, &mut self.surprises, Some("it passes, but is listed as a known failure"))
             }
-            (Outcome::Passed, true) => Some("it passes, but is listed as a known failure"),
-            (Outcome::Failed(why), false) => Some(&**why),
-            _ => None,
+            (Outcome::Failed(why), false) => (fail, &mut self.surprises, Some(&**why)),
+            (Outcome::Failed(_), true) => (fail, &mut self.known, None),
         };
-        let passes = matches!(outcome, Outcome::Passed);
-        row[usize::from(!passes)] += 1;
-        *(if surprise.is_some() {
-            &mut failed
-        } else if passes {
-            &mut passed
-        } else {
-            &mut known
-        }) += 1;
+        *cell += 1;
+        *total += 1;
         if let Some(why) = surprise {
             let why: String =
                 why.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(400).collect();
             println!("FAILED {} [{}]: {why}", test.name, test.pipeline);
         }
     }
-    println!("\n| suite, on the {device} | pipeline | pass | fail | share | out of scope |");
-    println!("| --- | --- | ---: | ---: | ---: | ---: |");
-    for ((suite, pipeline), [pass, fail, out]) in table {
-        let share = 100.0 * pass as f64 / (pass + fail).max(1) as f64;
-        println!("| {suite} | {pipeline} | {pass} | {fail} | {share:.1}% | {out} |");
+
+    /// Prints the table, and returns whether tests passed and none was a surprise.
+    pub(crate) fn finish(self) -> bool {
+        println!("\n| suite, on the {} | pipeline | pass | fail | share | out of scope |", self.device);
+        println!("| --- | --- | ---: | ---: | ---: | ---: |");
+        for ((suite, pipeline), [pass, fail, out]) in self.table {
+            let share = 100.0 * pass as f64 / (pass + fail).max(1) as f64;
+            println!("| {suite} | {pipeline} | {pass} | {fail} | {share:.1}% | {out} |");
+        }
+        println!("\n{} passed, {} failed, {} skipped", self.passed, self.surprises, self.known);
+        self.surprises == 0 && self.passed > 0
     }
-    println!("\n{passed} passed, {failed} failed, {known} skipped");
-    failed == 0 && passed > 0
 }
 
 #[cfg(test)]
@@ -87,23 +99,32 @@ mod tests {
 
     use super::*;
 
+    fn test(name: &str) -> Test {
+        Test { name: name.into(), pipeline: "debug".into(), plan: Plan::NotBuilt(String::new()) }
+    }
+
     #[test]
     fn an_entry_holds_only_where_it_says() {
-        let test = |name: &str| Test {
-            name: name.into(),
-            pipeline: "debug".into(),
-            plan: Plan::NotBuilt(String::new()),
-        };
         let list = "coretests/a::b: why\nui/c.rs [debug sim]: why\nui/d.rs [release]: why";
         assert!(
             is_listed(list, &test("coretests/a::b"), "gpu") && !is_listed(list, &test("coretests/a"), "gpu")
         );
         assert!(is_listed(list, &test("ui/c.rs"), "sim") && !is_listed(list, &test("ui/c.rs"), "gpu"));
         assert!(!is_listed(list, &test("ui/d.rs"), "sim"));
-        assert!(!report(
-            &[(&test("coretests/a::b"), Outcome::Passed), (&test("ui/d.rs"), Outcome::Passed)],
-            list,
-            "sim"
-        ));
+    }
+
+    #[test]
+    fn a_run_succeeds_only_if_it_matches_the_list() {
+        let (listed, other) = (test("ui/listed.rs"), test("ui/other.rs"));
+        let succeeds = |results: &[(&Test, Outcome)]| {
+            let mut report = Report::new("ui/listed.rs: why", "sim");
+            results.iter().for_each(|(test, outcome)| report.add(test, outcome));
+            report.finish()
+        };
+        let failed = || Outcome::Failed("why".into());
+        assert!(succeeds(&[(&listed, failed()), (&other, Outcome::Passed)]));
+        assert!(!succeeds(&[(&listed, Outcome::Passed), (&other, Outcome::Passed)]));
+        assert!(!succeeds(&[(&other, failed()), (&other, Outcome::Passed)]));
+        assert!(!succeeds(&[(&listed, failed()), (&other, Outcome::OutOfScope)]));
     }
 }
