@@ -20,6 +20,7 @@ pub enum DebugInfo {
 
 /// An intermediate form to keep beside the result, under the same name with another extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum EmitOption {
     /// The NVVM IR text given to libnvvm, as `.ll`.
     LlvmIr,

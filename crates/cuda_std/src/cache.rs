@@ -26,6 +26,7 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
 /// How a load uses the caches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Load {
     /// Cache at all levels: `.ca`.
     All,
@@ -41,6 +42,7 @@ pub enum Load {
 
 /// How a store uses the caches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Store {
     /// Write back at all levels: `.wb`.
     WriteBack,

@@ -4,6 +4,7 @@ use cuda_std_macros::family;
 
 /// A kind of device memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum AddressSpace {
     /// Buffers, the heap and ordinary statics.
     Global,

@@ -27,6 +27,7 @@ pub struct TensorMap {
 
 /// How the 16-byte pieces of a tile's rows are permuted in shared memory, so that a column spans all banks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Swizzle {
     /// Not at all.
     None,

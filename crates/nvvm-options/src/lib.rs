@@ -21,6 +21,7 @@ const PREFIX: &str = "--nvvm-";
 
 /// What a panic on the device reports before it fails the launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Panics {
     /// Nothing: a bare trap.
     Trap,

@@ -8,6 +8,7 @@ macro_rules! architectures {
         /// A virtual architecture. Plain ones run on every later GPU, an `f` variant on later GPUs of the
         /// same major version, and an `a` variant on that GPU alone.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
         pub enum NvvmArch {
             $(#[doc = concat!("`compute_", $capability, $suffix, "`")] $(#[$attr])* $variant,)*
         }

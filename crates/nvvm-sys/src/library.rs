@@ -10,6 +10,7 @@ use crate::NvvmOption;
 
 /// A failure that libnvvm reported through its status code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum NvvmError {
     /// It ran out of memory.
     OutOfMemory,

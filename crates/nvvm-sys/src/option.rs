@@ -7,6 +7,7 @@ use crate::NvvmArch;
 
 /// An option of `nvvmCompileProgram`. `Display` and `FromStr` use libnvvm's spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum NvvmOption {
     /// Full debug info. Valid only with [`NoOpts`](Self::NoOpts).
     GenDebugInfo,

@@ -39,6 +39,8 @@ pub use crate::error::{Assertion, Error, Fault, FaultKind, Frame, Site, SourceLi
 pub use crate::launch::Launch;
 use crate::memory::{Kind, Memory};
 use crate::program::Program;
+/// For `cuda_launch`. It may change in any release.
+#[doc(hidden)]
 pub use crate::tensor_map::TensorMap;
 
 /// What the simulator checks, and where it gives up on a kernel.
