@@ -10,6 +10,7 @@ mod legalize;
 pub mod llvm;
 mod optimize;
 mod print;
+mod ptx;
 mod split;
 mod validate;
 
@@ -17,7 +18,8 @@ pub use legalize::legalize;
 use nvvm_sys::NvvmArch;
 pub use optimize::optimize;
 pub use print::{is_ptx_name, print};
-pub use split::{Part, join_ptx, split};
+pub use ptx::{join_ptx, keep_callees};
+pub use split::{Part, split};
 pub use validate::{Problem, validate};
 
 /// NVVM's address spaces.

@@ -66,7 +66,7 @@ impl Libnvvm<'_> {
             write(path, self.with_header(ir)).map_err(Failure::Load)?;
         }
         if parts.is_empty() {
-            return self.run(ir, workers.pop());
+            return self.run(ir, workers.pop()).map(|ptx| nvvm_ir::keep_callees(ptx, self.config));
         }
         let results: Vec<_> = parts.iter().map(|_| OnceLock::new()).collect();
         let (next, workers) = (AtomicUsize::new(0), Mutex::new(workers));

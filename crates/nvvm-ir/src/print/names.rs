@@ -3,16 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::{Module, Value};
+use crate::ptx::is_name_char;
 
 /// Whether PTX allows this as the name of a function or variable.
 pub fn is_ptx_name(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit())
         && name.chars().all(is_name_char)
         && !["_", "$", "WARP_SZ"].contains(&name)
-}
-
-fn is_name_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || c == '$'
 }
 
 /// The printed name of each function and variable. External ones keep theirs.

@@ -113,7 +113,7 @@ fn prepare(ptx: &Path, arch: Option<&str>) -> std::result::Result<PathBuf, Strin
     if output.status.success() {
         Ok(cubin)
     } else {
-        Err(String::from_utf8_lossy(&output.stderr).into_owned())
+        Err(format!("ptxas failed with {}. {}", output.status, String::from_utf8_lossy(&output.stderr)))
     }
 }
 
