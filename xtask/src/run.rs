@@ -70,7 +70,10 @@ fn compile(case: &Case) -> Result<()> {
     let stem = case.file.strip_prefix("tests/run")?.with_extension("").to_string_lossy().replace('/', "-");
     let to = staged()?.join(format!("{stem}.{}.{}.ptx", case.arch().sm_name(), case.pipeline()));
     if is_program {
-        run_natively(&case, &ptx.with_extension("native"), &to)?;
+        // rustc names its object files after only a part of the output's name, so each build has a folder.
+        let folder = ptx.with_extension("host");
+        clear(&folder)?;
+        run_natively(&case, &folder.join("native"), &to)?;
     }
     let twin = root().join(&case.file).with_extension("cu");
     if twin.exists() {
