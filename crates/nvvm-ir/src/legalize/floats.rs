@@ -42,6 +42,7 @@ pub(super) fn expand(
         "sqrt" | "floor" | "ceil" | "trunc" | "rint" | "minnum" | "maxnum" if is_half => {
             in_f32(b, &args, |args| b.math(&format!("llvm.{name}"), args))
         }
+        "minnum" | "maxnum" if config.at_least(100) => extreme(b, &name[..3], &args),
         // libnvvm's own `round` sends ties to even, and it crashes on most of the others.
         _ => call_libdevice(b, libdevice::for_intrinsic(name)?, &args)?,
     })
@@ -58,6 +59,15 @@ pub(super) fn call_libdevice(b: &Builder, name: &str, args: &[Value]) -> Option<
         TypeKind::Double => Some(call("", args)),
         _ => None,
     }
+}
+
+/// `min` or `max` as assembly. The newer compiler gives the result the sign of an operand that may be NaN.
+pub(super) fn extreme(b: &Builder, which: &str, args: &[Value]) -> Value {
+    let ty = args[0].ty();
+    let constraints = if ty == Type::f32() { "=f,f,f" } else { "=d,d,d" };
+    let value = b.asm(ty, &format!("{which}.f{} $0, $1, $2;", ty.bits()), constraints, false, args);
+    value.add_attr(Slot::Function, Attr::memory(Memory::None));
+    value
 }
 
 fn in_f32(b: &Builder, args: &[Value], compute: impl FnOnce(&[Value]) -> Value) -> Value {

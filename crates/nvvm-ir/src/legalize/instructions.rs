@@ -2,6 +2,7 @@
 
 use super::floats;
 use crate::Config;
+use crate::intrinsics::libdevice;
 use crate::llvm::{Builder, IntCmp, Opcode, Type, TypeKind, Value, ValueKind};
 
 pub(super) fn rewrite(function: Value, config: &Config) {
@@ -25,6 +26,17 @@ fn replacement(instruction: Value, config: &Config) -> Option<Value> {
         Opcode::FNeg => floats::negate(config, &builder(), instruction),
         // libnvvm's own `frem` divides, rounds and subtracts, which is inexact.
         Opcode::FRem => floats::call_libdevice(&builder(), "fmod", &[operand(0), operand(1)])?,
+        Opcode::Call if config.at_least(100) => {
+            let which = match instruction.called_function()?.name().strip_prefix(libdevice::PREFIX)? {
+                "fmin" | "fminf" => "min",
+                "fmax" | "fmaxf" => "max",
+                _ => return None,
+            };
+            let args = instruction.args();
+            let fits =
+                [Type::f32(), Type::f64()].contains(&ty) && args.iter().map(|arg| arg.ty()).eq([ty; 2]);
+            fits.then(|| floats::extreme(&builder(), which, &args))?
+        }
         _ if opcode.is_division() && is_awkward(ty) => {
             let (b, signed) = (builder(), matches!(opcode, Opcode::SDiv | Opcode::SRem));
             let result = b.binary(opcode, widen(&b, operand(0), signed), widen(&b, operand(1), signed));

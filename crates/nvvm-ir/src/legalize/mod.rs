@@ -9,6 +9,7 @@ mod instructions;
 mod integers;
 mod intrinsics;
 mod memory;
+mod shifts;
 mod stack;
 
 pub(crate) use intrinsics::base_name;
@@ -24,6 +25,7 @@ pub fn legalize(module: &Module, config: &Config) {
     atomics::rewrite(module, config);
     intrinsics::rewrite(module, config);
     for function in module.definitions() {
+        shifts::rewrite(function);
         control::rewrite(function);
         memory::rewrite(function);
     }
