@@ -14,6 +14,8 @@ const ALLOWED: &str = "memcpy memmove memset trap sideeffect ctpop ctlz cttz bsw
 
 const CONSTANT_MEMORY: u64 = 64 * 1024;
 const STATIC_SHARED_MEMORY: u64 = 48 * 1024;
+/// Far more than any GPU grants a thread. libnvvm lets the size of a frame wrap at 4 GiB.
+const FRAME: u64 = 32 << 20;
 
 /// Something that cannot be compiled.
 #[derive(Debug)]
@@ -34,7 +36,8 @@ pub fn validate(module: &Module, config: &Config) -> Vec<Problem> {
     for function in module.definitions() {
         let mut messages: Vec<_> =
             function.instructions().filter_map(|it| check_instruction(it).err()).collect();
-        messages.extend(check_name(function).and(check_signature(function.value_type())).err());
+        messages.extend(check_name(module, function).and(check_signature(function.value_type())).err());
+        messages.extend(check_frame(module, function).err());
         if function.is_kernel() {
             messages.extend(check_kernel(module, config, function).err());
         }
@@ -44,7 +47,7 @@ pub fn validate(module: &Module, config: &Config) -> Vec<Problem> {
     for global in module.globals() {
         report(
             global,
-            check_name(global).and(check_global(global, &mut acyclic)).err().into_iter().collect(),
+            check_name(module, global).and(check_global(global, &mut acyclic)).err().into_iter().collect(),
         );
     }
     let constants: Vec<_> =
@@ -59,9 +62,29 @@ fn require(condition: bool, message: impl FnOnce() -> String) -> Result<(), Stri
     if condition { Ok(()) } else { Err(message()) }
 }
 
-fn check_name(symbol: Value) -> Result<(), String> {
-    require(!symbol.is_external() || is_ptx_name(&symbol.name()), || {
-        format!("PTX cannot spell the exported name `{}`: use ASCII letters, digits and `_`", symbol.name())
+fn check_name(module: &Module, symbol: Value) -> Result<(), String> {
+    if !symbol.is_external() {
+        return Ok(());
+    }
+    let name = symbol.name();
+    require(is_ptx_name(&name), || {
+        format!("PTX cannot spell the exported name `{name}`: use ASCII letters, digits and `_`")
+    })?;
+    // Inside a function, libnvvm's own declaration would hide the exported one.
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_hidden = stem != name
+        && (["param", "retval", "func_retval", "prototype_", "__local_depot"].contains(&stem)
+            || stem.strip_suffix("_param_").is_some_and(|owner| module.function(owner).is_some()));
+    require(!is_hidden, || {
+        format!("libnvvm uses the exported name `{name}` for its own ends: choose another")
+    })
+}
+
+fn check_frame(module: &Module, function: Value) -> Result<(), String> {
+    let slots = function.instructions().filter(|it| it.is(Opcode::Alloca));
+    let bytes = slots.map(|slot| module.size_of(slot.allocated_type())).fold(0, u64::saturating_add);
+    require(bytes <= FRAME, || {
+        format!("this function's variables take {bytes} bytes of stack, but the limit is {FRAME}")
     })
 }
 
