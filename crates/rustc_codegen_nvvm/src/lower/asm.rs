@@ -84,7 +84,11 @@ impl<'tcx> AsmBuilderMethods<'tcx> for Bx<'_, 'tcx> {
                 }
                 InlineAsmOperandRef::Const { string } => *spelling = literal(string),
                 InlineAsmOperandRef::SymFn { instance } => {
-                    *spelling = literal(&self.pin(Some(self.function(*instance))))
+                    let function = self.function(*instance);
+                    *spelling = literal(&self.pin(Some(function)));
+                    // libnvvm declares a function ahead of its definition only for a use that it can see.
+                    constraints.push("l".to_owned());
+                    inputs.push(function);
                 }
                 InlineAsmOperandRef::SymStatic { def_id } => {
                     *spelling = literal(&self.pin(self.static_variable(*def_id)))
