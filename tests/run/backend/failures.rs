@@ -57,3 +57,34 @@ pub unsafe fn neighbours(words: *mut [u64], i: usize) {
         words[k] = words[i] + words[i.wrapping_add(1)];
     }
 }
+
+//> compared panics="failed: sizes must match"
+#[kernel]
+pub fn compared(words: &[u64]) {
+    assert_eq!(words.len(), 2, "sizes must match");
+}
+
+//> compared_and_formatted panics="`left != right` failed: the first word is "
+#[kernel]
+pub fn compared_and_formatted(words: &[u64]) {
+    assert_ne!(words[0], 0, "the first word is {}", words[0]);
+}
+
+//> past_text panics="end byte index 9 is out of bounds"
+#[kernel]
+pub fn past_text(_: &[u64]) {
+    opaque(&opaque("hello")[..opaque(9)]);
+}
+
+//> inside_character panics="start byte index 2 is not a char boundary"
+#[kernel]
+pub fn inside_character(_: &[u64]) {
+    opaque(&opaque("héllo")[opaque(2)..]);
+}
+
+//> nested grid=3 block=40 panics="while formatting"
+#[kernel]
+pub fn nested(_: &[u64]) {
+    // Release formats nothing, and so reports the literal part.
+    panic!("while formatting {}", core::fmt::from_fn(|_| panic!("again")));
+}

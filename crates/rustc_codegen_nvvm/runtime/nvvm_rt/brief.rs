@@ -23,10 +23,10 @@ pub(crate) use rolled;
 
 static mut NUMBERS: [usize; 2] = [0; 2];
 
-/// Reports `text`, in which the bytes 1 and 2 stand for the two numbers.
+/// Reports `text`, in which the bytes 0xfe and 0xff, which UTF-8 never holds, stand for the two numbers.
 #[cold]
 #[inline(never)]
-fn __nvvm_report(text: &str, first: usize, second: usize, at: At) -> ! {
+fn __nvvm_report(text: &[u8], first: usize, second: usize, at: At) -> ! {
     Message::claim(at);
     let (numbers, length) = ((&raw mut NUMBERS).cast::<usize>(), text.len() as u32);
     let written;
@@ -47,7 +47,7 @@ fn __nvvm_report(text: &str, first: usize, second: usize, at: At) -> ! {
             ld.volatile.u8 %byte, [{text}];
             add.u64 {text}, {text}, 1;
             sub.u32 {left}, {left}, 1;
-            sub.u32 %at, %byte, 1;
+            sub.u32 %at, %byte, 0xfe;
             setp.lt.u32 %p, %at, 2;
             @%p bra $placeholder;
             mad.wide.u32 %address, {length}, 1, {message};
@@ -100,8 +100,12 @@ fn __nvvm_report(text: &str, first: usize, second: usize, at: At) -> ! {
 /// Reports the literal parts of a format string, in the encoding of `core::fmt::Arguments`.
 #[cold]
 #[inline(never)]
-unsafe fn __nvvm_report_template(mut template: *const u8, at: At) -> ! {
-    let mut message = Message::claim(at);
+unsafe fn __nvvm_report_template(template: *const u8, at: At) -> ! {
+    unsafe { finish_with_template(Message::claim(at), template) }
+}
+
+#[inline(always)]
+unsafe fn finish_with_template(mut message: Message, mut template: *const u8) -> ! {
     let mut literal = 0;
     // SAFETY: the caller passes a template, which ends with a 0 where a part would start.
     unsafe {
@@ -131,14 +135,36 @@ unsafe fn __nvvm_report_template(mut template: *const u8, at: At) -> ! {
     }
 }
 
+/// The template of a text that is not one literal.
+#[inline(always)]
+fn template_of(text: Arguments<'_>) -> *const u8 {
+    // SAFETY: in the one Rust version that we build, `Arguments` starts with its template.
+    unsafe { core::mem::transmute::<Arguments<'_>, [*const u8; 2]>(text)[0] }
+}
+
+/// Reports a failed comparison, and then the user's words: a literal, or else a template.
+#[cold]
+#[inline(never)]
+unsafe fn __nvvm_report_assertion(failure: &str, literal: &str, template: *const u8, at: At) -> ! {
+    let mut message = Message::claim(at);
+    let mut push_all = |text: &str| {
+        for byte in text.bytes() {
+            rolled!();
+            message.push(byte);
+        }
+    };
+    push_all(failure);
+    push_all(": ");
+    push_all(literal);
+    unsafe { finish_with_template(message, template) }
+}
+
 #[unsafe(no_mangle)]
 fn __nvvm_brief_panicking_panic_fmt(text: Arguments<'_>, at: At) -> ! {
     match text.as_str() {
-        Some(literal) => __nvvm_report(literal, 1, 2, at),
-        // SAFETY: in the one Rust version that we build, `Arguments` starts with its template.
-        None => unsafe {
-            __nvvm_report_template(core::mem::transmute::<Arguments<'_>, [*const u8; 2]>(text)[0], at)
-        },
+        Some(literal) => __nvvm_report(literal.as_bytes(), 1, 2, at),
+        // SAFETY: this text has a template.
+        None => unsafe { __nvvm_report_template(template_of(text), at) },
     }
 }
 
@@ -149,12 +175,12 @@ fn __nvvm_brief_panicking_panic_nounwind_fmt(text: Arguments<'_>, _: bool, at: A
 
 #[unsafe(no_mangle)]
 fn __nvvm_brief_panicking_panic(text: &'static str, at: At) -> ! {
-    __nvvm_report(text, 1, 2, at)
+    __nvvm_report(text.as_bytes(), 1, 2, at)
 }
 
 #[unsafe(no_mangle)]
 fn __nvvm_brief_panicking_panic_bounds_check(index: usize, length: usize, at: At) -> ! {
-    __nvvm_report("index out of bounds: the len is \x02 but the index is \x01", index, length, at)
+    __nvvm_report(b"index out of bounds: the len is \xff but the index is \xfe", index, length, at)
 }
 
 #[unsafe(no_mangle)]
@@ -162,7 +188,7 @@ fn __nvvm_brief_panicking_assert_failed_inner(
     kind: u8,
     _: &dyn Debug,
     _: &dyn Debug,
-    _: Option<Arguments<'_>>,
+    words: Option<Arguments<'_>>,
     at: At,
 ) -> ! {
     let text = match kind {
@@ -170,7 +196,13 @@ fn __nvvm_brief_panicking_assert_failed_inner(
         1 => "assertion `left != right` failed",
         _ => "assertion `left matches right` failed",
     };
-    __nvvm_report(text, 1, 2, at)
+    let Some(words) = words else { __nvvm_report(text.as_bytes(), 1, 2, at) };
+    let (literal, template) = match words.as_str() {
+        Some(literal) => (literal, c"".as_ptr().cast()),
+        None => ("", template_of(words)),
+    };
+    // SAFETY: a lone 0 is an empty template.
+    unsafe { __nvvm_report_assertion(text, literal, template, at) }
 }
 
 #[unsafe(no_mangle)]
@@ -181,28 +213,50 @@ fn __nvvm_brief_index_slice_index_fail(start: usize, end: usize, length: usize, 
 #[cold]
 #[inline(never)]
 fn __nvvm_report_range(start: usize, end: usize, length: usize, at: At) -> ! {
-    let (text, first, second) = if start > length {
-        ("range start index \x01 out of range for slice of length \x02", start, length)
+    let (text, first, second): (&[u8], _, _) = if start > length {
+        (b"range start index \xfe out of range for slice of length \xff", start, length)
     } else if start > end && end <= length {
-        ("slice index starts at \x01 but ends at \x02", start, end)
+        (b"slice index starts at \xfe but ends at \xff", start, end)
     } else {
-        ("range end index \x01 out of range for slice of length \x02", end, length)
+        (b"range end index \xfe out of range for slice of length \xff", end, length)
     };
     __nvvm_report(text, first, second, at)
 }
 
 #[unsafe(no_mangle)]
+fn __nvvm_brief_str_slice_error_fail(text: &str, start: usize, end: usize, at: At) -> ! {
+    __nvvm_report_text_range(text, start, end, at)
+}
+
+#[cold]
+#[inline(never)]
+fn __nvvm_report_text_range(text: &str, start: usize, end: usize, at: At) -> ! {
+    let (message, first, second): (&[u8], _, _) = if start > text.len() {
+        (b"start byte index \xfe is out of bounds of a string of length \xff", start, text.len())
+    } else if end <= text.len() && start > end {
+        (b"begin > end (\xfe > \xff) when slicing a string", start, end)
+    } else if end <= text.len() && !text.is_char_boundary(start) {
+        (b"start byte index \xfe is not a char boundary", start, 0)
+    } else if end <= text.len() && !text.is_char_boundary(end) {
+        (b"end byte index \xfe is not a char boundary", end, 0)
+    } else {
+        (b"end byte index \xfe is out of bounds of a string of length \xff", end, text.len())
+    };
+    __nvvm_report(message, first, second, at)
+}
+
+#[unsafe(no_mangle)]
 fn __nvvm_brief_copy_from_slice_impl_len_mismatch_fail(to: usize, from: usize, at: At) -> ! {
-    let text = "copy_from_slice: source slice length (\x01) does not match destination slice length (\x02)";
+    let text = b"copy_from_slice: source slice length (\xfe) does not match destination slice length (\xff)";
     __nvvm_report(text, from, to, at)
 }
 
 #[unsafe(no_mangle)]
 fn __nvvm_brief_option_expect_failed(text: &str, at: At) -> ! {
-    __nvvm_report(text, 1, 2, at)
+    __nvvm_report(text.as_bytes(), 1, 2, at)
 }
 
 #[unsafe(no_mangle)]
 fn __nvvm_brief_result_unwrap_failed(text: &str, _: &dyn Debug, at: At) -> ! {
-    __nvvm_report(text, 1, 2, at)
+    __nvvm_report(text.as_bytes(), 1, 2, at)
 }

@@ -58,8 +58,8 @@ static mut PANICKED: u32 = 0;
 /// Long enough for the first thread's report to stop the launch: some tens of milliseconds.
 const PATIENCE: u32 = 100_000;
 
-/// Other threads wait, since leaving at once would release the barriers that wait for them. If the wait ends, the first
-/// panic was this thread's own: formatting its message panicked.
+/// Other threads wait, since leaving at once would release the barriers that wait for them. The wait has an end, because
+/// the code that formats the first thread's message may never return.
 #[unsafe(no_mangle)]
 fn __nvvm_kernel_claim() {
     // SAFETY: the flag is only ever accessed atomically.

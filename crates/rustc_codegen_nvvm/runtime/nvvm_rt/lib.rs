@@ -65,6 +65,11 @@ impl Message {
     #[inline(always)]
     fn claim(at: &Location<'_>) -> Self {
         __nvvm_sink_claim();
+        Self::start(at)
+    }
+
+    #[inline(always)]
+    fn start(at: &Location<'_>) -> Self {
         // SAFETY: only the thread that claimed the message is here.
         unsafe { (&raw mut PLACE).write_volatile(core::ptr::from_ref(at).cast()) };
         Self(0)
@@ -99,7 +104,46 @@ impl fmt::Write for Message {
 
 #[unsafe(no_mangle)]
 fn __nvvm_default_panic_impl(info: &PanicInfo<'_>) -> ! {
-    let mut message = Message::claim(info.location().unwrap_or(Location::caller()));
-    let _ = fmt::write(&mut message, format_args!("{}", info.message()));
-    message.fail()
+    /// The thread that is formatting its message.
+    static mut FORMATTING: u64 = 0;
+    let (at, this) = (info.location().unwrap_or(Location::caller()), thread_number());
+    // SAFETY: only the thread that has claimed the message writes its number.
+    unsafe {
+        if (&raw const FORMATTING).read_volatile() == this {
+            let mut message = Message::start(at);
+            let _ =
+                fmt::Write::write_str(&mut message, "panicked while formatting the message of another panic");
+            message.fail()
+        }
+        let mut message = Message::claim(at);
+        (&raw mut FORMATTING).write_volatile(this);
+        let _ = fmt::write(&mut message, format_args!("{}", info.message()));
+        message.fail()
+    }
+}
+
+/// A number above 0 that no other thread of the launch has.
+fn thread_number() -> u64 {
+    let number;
+    // SAFETY: this only reads special registers.
+    unsafe {
+        core::arch::asm!(
+            r#"{{
+            .reg .b32 %x, %y, %z, %width, %height;
+            mov.u32 %z, %ctaid.z; mov.u32 %y, %ctaid.y; mov.u32 %x, %ctaid.x;
+            mov.u32 %height, %nctaid.y; mov.u32 %width, %nctaid.x;
+            mad.lo.u32 %y, %z, %height, %y;
+            cvt.u64.u32 {number}, %x;
+            mad.wide.u32 {number}, %y, %width, {number};
+            mov.u32 %z, %tid.z; mov.u32 %y, %tid.y; mov.u32 %x, %tid.x;
+            mov.u32 %height, %ntid.y; mov.u32 %width, %ntid.x;
+            mad.lo.u32 %y, %z, %height, %y;
+            mad.lo.u32 %x, %y, %width, %x;
+            mad.lo.u64 {number}, {number}, 1024, 1;
+            mad.wide.u32 {number}, %x, 1, {number};
+            }}"#,
+            number = out(reg64) number,
+        );
+    }
+    number
 }

@@ -20,7 +20,6 @@ const FULL: u32 = 2;
 const PANIC_CODE: i32 = 101;
 
 static mut CHANNEL: *mut Channel = core::ptr::null_mut();
-static mut PANICKING: bool = false;
 
 /// Starts a program.
 ///
@@ -81,14 +80,9 @@ fn __nvvm_program_print(stream: u32, text: fmt::Arguments<'_>) {
     let _ = fmt::write(&mut Stream(stream), text);
 }
 
+/// A program's one thread is always the first.
 #[unsafe(no_mangle)]
-fn __nvvm_program_claim() {
-    // SAFETY: only one thread runs.
-    if unsafe { (&raw mut PANICKING).replace(true) } {
-        write(2, b"thread panicked while processing panic\n");
-        exit(PANIC_CODE);
-    }
-}
+fn __nvvm_program_claim() {}
 
 #[inline(never)]
 fn write_number(number: u32) {
