@@ -9,7 +9,8 @@ macro_rules! sources {
 
 const SOURCES: &[(&str, &str)] = sources! {
     "nvvm_rt/lib.rs" "nvvm_rt/brief.rs" "nvvm_rt/heap.rs" "nvvm_rt/kernel.rs" "nvvm_rt/program.rs"
-    "std/lib.rs" "std/alloc.rs" "std/floats.rs" "std/io.rs" "std/macros.rs" "std/prelude.rs" "std/process.rs"
+    "std/lib.rs" "std/alloc.rs" "std/floats.rs" "std/hash.rs" "std/io.rs" "std/macros.rs"
+    "std/prelude.rs" "std/process.rs"
 };
 
 pub(crate) fn write(folder: &Path) -> io::Result<()> {

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt::Debug;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::hint::black_box as opaque;
 use std::pin::pin;
 use std::rc::Rc;
@@ -96,6 +97,7 @@ fn main() -> Result<(), std::num::ParseIntError> {
         opaque(&pointer).swap(&raw mut target, AcqRel).is_null()
     );
 
+    println!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(opaque((42u32, "text"))));
     println!("100% %d %s \0 {:>8.2}|{:<+5}|{:#010b}|{:?}", opaque(1.005f32), 3, 5, '\u{301}');
     print!("{}", dbg!(opaque("12").parse::<u8>()?));
     opaque("x").parse::<u8>().map(drop)

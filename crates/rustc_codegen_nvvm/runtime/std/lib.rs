@@ -22,6 +22,7 @@
     f16,
     f128,
     format_args_nl,
+    hashmap_internals,
     lang_items,
     log_syntax,
     never_type,
@@ -45,6 +46,7 @@ extern crate nvvm_rt;
 
 pub mod alloc;
 mod floats;
+pub mod hash;
 pub mod io;
 mod macros;
 pub mod prelude;
@@ -79,14 +81,6 @@ pub mod ffi {
 
     pub use alloc_crate::ffi::c_str;
     pub use alloc_crate::ffi::*;
-}
-
-pub mod hash {
-    pub use core::hash::*;
-
-    /// SipHash with fixed keys: a GPU has no source of random ones.
-    pub type DefaultHasher = SipHasher;
-    pub type RandomState = BuildHasherDefault<DefaultHasher>;
 }
 
 pub mod os {
