@@ -11,11 +11,26 @@ fn int(x: u128) -> u64 { x as u64 ^ ((x >> 64) as u64).wrapping_mul(0x9e37_79b9_
 fn float(x: f64) -> u64 { if x.is_nan() { 1 } else { x.to_bits() } }
 #[inline(never)]
 fn show(values: &[u64]) { for value in values { println!(\"{value:x}\"); } }
+static EDGES: [u128; 10] =
+    [0, 1, !0, !6, 100, 0x8000_0080, 1 << 63, 1 << 127, !0 >> 65, 0xdead_beef_0123_4567_c012_f00f_3fc0_be43];
+#[inline(never)]
+fn at_edges(function: fn(u128, u128) -> u64) -> u64 {
+    let (mut digest, mut i) = (0u64, 0);
+    while i < 100 {
+        digest = (digest ^ black_box(function)(EDGES[i / 10], EDGES[i % 10])).wrapping_mul(0x100_0000_01b3);
+        (digest, i) = (digest ^ digest >> 29, i + 1);
+    }
+    digest
+}
 ";
 
 const INTEGERS: &[&str] =
     &["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "u128", "i128", "usize", "isize"];
 const FLOATS: &[&str] = &["f32", "f64"];
+
+/// The short functions in a program. With constant operands, and tried on every pair of edge values, they find faults
+/// in the rules that rewrite a few instructions.
+const FORMULAS: usize = 4;
 
 type Scalar = &'static str;
 
@@ -29,11 +44,13 @@ struct Generator {
     rng: Rng,
     /// Expressions that can be read and assigned, by type.
     places: Vec<(String, Scalar)>,
+    /// One operand in this many is a literal.
+    rarity: u8,
 }
 
 /// The items of a module whose `pub fn main` prints every variable.
 pub(super) fn program(seed: u64) -> String {
-    let mut generator = Generator { rng: Rng::with_seed(seed), places: Vec::new() };
+    let mut generator = Generator { rng: Rng::with_seed(seed), places: Vec::new(), rarity: 5 };
     let aggregates = [(); 2].map(|()| generator.aggregate());
     let mut text: String =
         aggregates.iter().enumerate().map(|(id, aggregate)| generator.declare(id, aggregate)).collect();
@@ -62,11 +79,16 @@ pub(super) fn program(seed: u64) -> String {
     for _ in 0..8 {
         text += &generator.statement(&aggregates, 2);
     }
-    let digest = |(place, ty): &(String, Scalar)| match FLOATS.contains(ty) {
-        true => format!("float({place} as f64)"),
-        false => format!("int({place} as u128)"),
-    };
-    text + &format!("show(&[{}]);\n}}\n", variables.iter().map(digest).collect::<Vec<_>>().join(", "))
+    let mut results: Vec<_> = variables.iter().map(|(place, ty)| digest(place, ty)).collect();
+    results.extend((0..FORMULAS).map(|_| format!("\nat_edges({})", generator.formula())));
+    text + &format!("show(&[{}]);\n}}\n", results.join(", "))
+}
+
+fn digest(value: &str, ty: Scalar) -> String {
+    match FLOATS.contains(&ty) {
+        true => format!("float({value} as f64)"),
+        false => format!("int({value} as u128)"),
+    }
 }
 
 impl Aggregate {
@@ -112,6 +134,19 @@ impl Generator {
             self.assignment(),
             self.assignment()
         )
+    }
+
+    /// A closure of two `u128`s.
+    fn formula(&mut self) -> String {
+        let ty = self.scalar();
+        let mut operands = vec![("x", "u128"), ("y", "u128"), ("x as i8", "i8")];
+        if FLOATS.contains(&ty) {
+            operands.splice(..2, [("f32::from_bits(x as u32)", "f32"), ("f64::from_bits(y as u64)", "f64")]);
+        }
+        self.places = operands.into_iter().map(|(operand, ty)| (operand.to_owned(), ty)).collect();
+        self.rarity = 3;
+        let depth = self.rng.u32(2..4);
+        format!("|x, y| {}", digest(&self.expression(ty, depth), ty))
     }
 
     fn assignment(&mut self) -> String {
@@ -177,7 +212,9 @@ impl Generator {
                 self.pick(&["0.0", "-0.0", "0.5", "-2.5", "1e-40", "2147483648.0", "1.8446744073709552e19"])
             ),
             (_, true) => format!("({:e}{ty})", (self.rng.f64() - 0.5) * 2f64.powi(self.rng.i32(-8..70))),
-            (1 | 2, false) => format!("({}i128 as {ty})", self.rng.i32(-3..130)),
+            (1, false) => format!("({}i128 as {ty})", self.rng.i32(-2..3)),
+            (2, false) => format!("(((1u128 << {}) - {}) as {ty})", self.rng.u8(..128), self.rng.u8(..2)),
+            (3, false) => format!("({}i128 as {ty})", self.rng.i32(-3..130)),
             (_, false) => format!("({:#x}u128 as {ty})", self.rng.u128(..) >> (self.rng.u32(..4) * 31)),
         }
     }
@@ -192,7 +229,7 @@ impl Generator {
         if depth == 0 {
             let (place, _) = self.places[self.rng.usize(..self.places.len())].clone();
             // The braces copy the value, as a packed field cannot be borrowed.
-            return if self.rng.u8(..5) == 0 {
+            return if self.rng.u8(..self.rarity) == 0 {
                 self.literal(ty)
             } else {
                 format!("(({{ {place} }}) as {ty})")
@@ -211,20 +248,21 @@ impl Generator {
     }
 
     fn float_operation(&mut self, a: &str, b: &str, ty: Scalar) -> String {
-        match self.rng.u8(..8) {
+        match self.rng.u8(..9) {
             0 | 1 => format!(
                 "{a}.{}()",
                 self.pick(&["abs", "sqrt", "floor", "ceil", "round", "round_ties_even", "trunc", "recip"])
             ),
             2 => format!("{a}.mul_add({b}, {})", self.expression(ty, 0)),
             3 => format!("(-({a}.{}({b}) + 0.0))", self.pick(&["min", "max"])),
+            4 => format!("{a}.clamp(0.0, 1.0)"),
             _ => format!("({a} {} {b})", self.pick(&["+", "-", "*", "/", "+", "*", "%"])),
         }
     }
 
     fn integer_operation(&mut self, a: &str, b: &str, ty: Scalar) -> String {
         let arithmetic = self.pick(&["add", "sub", "mul"]);
-        match self.rng.u8(..12) {
+        match self.rng.u8(..14) {
             0 | 1 => format!("{a}.wrapping_{arithmetic}({b})"),
             2 => format!("{a}.saturating_{arithmetic}({b})"),
             3 => format!("({{ let (x, over) = {a}.overflowing_{arithmetic}({b}); x ^ over as {ty} }})"),
@@ -250,6 +288,7 @@ impl Generator {
             8 => format!("{a}.{}()", self.pick(&["swap_bytes", "reverse_bits", "wrapping_neg"])),
             9 => format!("({a}.{}({b}) as {ty})", self.pick(&["min", "max", "abs_diff", "midpoint"])),
             10 => format!("({a}.cmp(&{b}) as i8 as {ty})"),
+            11 => format!("(!{a})"),
             _ => format!("({a} {} {b})", self.pick(&["&", "|", "^"])),
         }
     }

@@ -141,7 +141,8 @@ fn build(
 
 fn dependencies(context: &Context<'_>) -> Result<Dependencies> {
     let target = context.libraries.join("support");
-    let mut cargo = context.session.cargo(&target, &[format!("-Ctarget-cpu={}", super::ARCH.sm_name())]);
+    let mut cargo =
+        context.session.cargo(&target, &[format!("-Ctarget-cpu={}", context.builder.arch.sm_name())]);
     let listing =
         capture(cargo.current_dir(support_file("support")).args(["--locked", "--message-format=json"]))?;
     let (mut externs, mut search) = (Vec::new(), vec![context.libraries.clone()]);

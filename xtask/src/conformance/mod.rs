@@ -23,8 +23,6 @@ use nvvm_setup::{Stamp, write};
 use crate::bundle::copy_program;
 use crate::support::{Result, Tally, build_program, capture, root, scratch};
 
-pub(crate) const ARCH: NvvmArch = NvvmArch::Compute90;
-
 #[derive(Args, Clone, Default)]
 pub(crate) struct Options {
     /// Only the ui tests, library modules and crates whose names contain this
@@ -41,6 +39,9 @@ pub(crate) struct Options {
     /// Where to run them [default: sim]
     #[arg(long, value_parser = ["gpu", "sim"])]
     pub(crate) on: Option<String>,
+    /// The architecture; from sm_100 on, libnvvm uses another compiler [default: sm_90]
+    #[arg(long)]
+    pub(crate) arch: Option<NvvmArch>,
     /// How many random programs [default: 2000, or 40 in the sample]
     #[arg(long, value_name = "N")]
     pub(crate) programs: Option<u64>,
@@ -120,18 +121,18 @@ pub(crate) fn run(options: &Options) -> Result<Tally> {
 
 /// Compiles what is not compiled yet, and writes the index.
 pub(crate) fn compile(options: &Options) -> Result<Vec<Test>> {
-    let mut tests = Vec::new();
+    let (mut tests, arch) = (Vec::new(), options.arch.unwrap_or(NvvmArch::Compute90));
     for pipeline in ["release", "debug"]
         .into_iter()
         .filter(|name| options.pipeline.as_deref().is_none_or(|only| only == *name))
     {
         // The tests compare floats with the CPU's bits.
-        let builder = CudaBuilder::new("").arch(ARCH).release(pipeline == "release").fma_contraction(false);
+        let builder = CudaBuilder::new("").arch(arch).release(pipeline == "release").fma_contraction(false);
         let builder = builder.override_libm(false).timeout(std::time::Duration::from_secs(180));
         let session = Session::new(&builder)?;
         let mut library_session = Session::new(&builder)?;
         library_session.options.libnvvm = None;
-        let sysroot = Stamp::default().value((session.sysroot(), pipeline));
+        let sysroot = Stamp::default().value((session.sysroot(), pipeline, arch));
         let libraries = scratch(&format!("conformance/{pipeline}-{}", sysroot.finish()))?;
         let compiler = sysroot.files(&nvvm_setup::driver()?).value(session.options.to_args());
         let context = Context { options, builder, session, library_session, pipeline, libraries, compiler };
