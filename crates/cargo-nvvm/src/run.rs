@@ -28,9 +28,9 @@ pub(crate) struct Options {
     /// The heap
     #[arg(long, value_name = "MIB", default_value_t = (ProgramLimits::default().heap_bytes >> 20) as u16)]
     heap: u16,
-    /// More arguments for cargo, such as --bin; for a single file, for rustc
-    #[arg(last = true)]
-    arguments: Vec<String>,
+    /// One more argument for cargo, such as --bin=NAME; for a single file, for rustc
+    #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true)]
+    build_arg: Vec<String>,
 }
 
 #[derive(ValueEnum, Clone, Copy)]
@@ -49,7 +49,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
         Some(Place::Sim) => Device::simulator(),
     };
     let ptx =
-        options.compile.builder(&options.input).kind(Kind::Program).build_args(&options.arguments).build()?;
+        options.compile.builder(&options.input).kind(Kind::Program).build_args(&options.build_arg).build()?;
     let mut limits = ProgramLimits::default();
     (limits.stack_bytes, limits.heap_bytes) =
         (usize::from(options.stack) << 10, usize::from(options.heap) << 20);

@@ -84,13 +84,16 @@ fn bad_input_gets_a_clear_error_and_nothing_is_lost() {
 fn a_program_has_its_own_output_and_exit_code() {
     let folder = Folder::new();
     let program = "fn main() {\n    println!(\"100%d {:?}\", vec![1.5; 2]);\n    eprintln!(\"aside\");\n    \
-                   assert!(std::hint::black_box(PASSES));\n}\n";
+                   assert!(std::hint::black_box(PASSES), \"a\\x01b\");\n}\n";
     folder
         .write("good.rs", &program.replace("PASSES", "true"))
         .write("bad.rs", &program.replace("PASSES", "false"));
     for options in ["--on sim", "--on sim --release"] {
         let good = succeeds(&mut folder.nvvm(&format!("run good.rs {options}"))).says("aside");
         let bad = exits(101, &mut folder.nvvm(&format!("run bad.rs {options}"))).says("bad.rs:4");
+        assert!(bad.stderr.contains("a\x01b"));
         assert_eq!([good.stdout, bad.stdout], ["100%d [1.5, 1.5]\n"; 2]);
     }
+    folder.write("chosen.rs", &program.replace("PASSES", "cfg!(chosen)"));
+    succeeds(&mut folder.nvvm("run chosen.rs --on sim --release --build-arg --cfg=chosen"));
 }

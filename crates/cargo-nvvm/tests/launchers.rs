@@ -35,6 +35,12 @@ pub unsafe fn fill<T: Copy>(out: *mut T, value: T) {
     unsafe { *out = value };
 }
 
+#[cfg(target_os = "cuda")]
+#[kernel]
+pub unsafe fn widen(half: core::primitive::f16, out: *mut f64) {
+    unsafe { *out += f64::from(half) };
+}
+
 #[kernel]
 pub fn racing(cells: &[core::cell::Cell<f32>]) {
     cells[0].set(1.0);
@@ -64,6 +70,7 @@ const EVERY_KIND: &str = r#"
     let pair = kernels::Pair { first: 2, second: 40 << 64 };
     kernels.load_(one, true, pair, (), (3, 50), &device.upload(&[9u16])?, &mut count, &mut out)?;
     unsafe { kernels.fill_f64(one, &mut doubles, 1.5) }?;
+    unsafe { kernels.widen(one, 0x4000u16, &mut doubles) }?;
     println!("{:?} {:?} {:?}", out.to_vec()?, count.to_vec()?, doubles.to_vec()?);
 "#;
 
@@ -81,14 +88,15 @@ fn a_new_project_runs_and_its_launchers_are_checked() {
     assert_eq!(succeeds(&mut cargo("run")).stdout, "[11.0, 22.0, 33.0], computed on the simulator\n");
     succeeds(&mut cargo("test")).says("a_short_input_is_an_error ... ok");
 
-    folder.write("kernels/src/lib.rs", &(folder.read("kernels/src/lib.rs") + KERNELS));
+    let unstable = "#![cfg_attr(target_os = \"cuda\", feature(f16))]\n".to_owned();
+    folder.write("kernels/src/lib.rs", &(unstable + &folder.read("kernels/src/lib.rs") + KERNELS));
     folder.write("kernels/Cargo.toml", &(folder.read("kernels/Cargo.toml") + "[features]\nswapped = []\n"));
     folder.write(
         "Cargo.toml",
         &folder.read("Cargo.toml").replace("[dependencies]", "[dependencies]\nkernels.path = \"kernels\""),
     );
     folder.write("src/main.rs", &HOST.replace("BODY", EVERY_KIND));
-    assert_eq!(succeeds(&mut cargo("run")).stdout, "[1, 42, 53, 9] [0, 1] [1.5]\n");
+    assert_eq!(succeeds(&mut cargo("run")).stdout, "[1, 42, 53, 9] [0, 1] [3.5]\n");
     exits(101, &mut cargo("build --features kernels/swapped"))
         .says("`kernels::Pair<u128>` is laid out differently on the GPU");
 

@@ -151,6 +151,13 @@ impl CudaBuilder {
         self
     }
 
+    /// The oldest architecture that the PTX runs on, in place of any named before. The default is `Compute75`.
+    #[must_use]
+    pub fn arch(mut self, arch: NvvmArch) -> Self {
+        (self.arch, self.more_archs) = (arch, Vec::new());
+        self
+    }
+
     /// Makes the result a fatbin with machine code for each of `archs`, and PTX for later GPUs. The crate is
     /// compiled once for each, with that architecture's `cfg(target_feature)`.
     #[must_use]
@@ -179,8 +186,6 @@ impl CudaBuilder {
     setters! {
         /// Whether libnvvm optimises.
         nvvm_opts(on: bool) => nvvm_opts = on;
-        /// The oldest architecture that the PTX runs on. The default is `Compute75`.
-        arch(arch: NvvmArch) => arch = arch;
         /// Flushes `f32` subnormals to zero.
         ftz(on: bool) => ftz = on;
         /// Approximates `f32` square roots.
@@ -241,5 +246,17 @@ impl CudaBuilder {
     /// As [`build`](Self::build), and also returns the resource report.
     pub fn build_with_details(self) -> Result<Build, CudaBuilderError> {
         pipeline::run(&self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_choice_of_architectures_holds() {
+        let builder = CudaBuilder::new("").fatbin([NvvmArch::Compute75, NvvmArch::Compute80]);
+        let builder = builder.arch(NvvmArch::Compute90);
+        assert_eq!((builder.arch, builder.more_archs), (NvvmArch::Compute90, Vec::new()));
     }
 }

@@ -153,6 +153,8 @@ fn spell<'tcx>(tcx: TyCtxt<'tcx>, ty: Ty<'tcx>) -> String {
         ty::Ref(_, pointee, mutability) => {
             format!("&'static {}{}", mutability.prefix_str(), spell(tcx, *pointee))
         }
+        // Stable Rust cannot name these, so the host passes their bits.
+        ty::Float(float @ (ty::FloatTy::F16 | ty::FloatTy::F128)) => format!("u{}", float.bit_width()),
         _ => with_no_trimmed_paths!(ty.to_string()),
     }
 }
