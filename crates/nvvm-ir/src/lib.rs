@@ -18,7 +18,7 @@ pub use legalize::legalize;
 use nvvm_sys::NvvmArch;
 pub use optimize::optimize;
 pub use print::{is_ptx_name, print};
-pub use ptx::{join_ptx, keep_callees};
+pub use ptx::{guard_ptx, join_ptx};
 pub use split::{Part, split};
 pub use validate::{Problem, validate};
 

@@ -66,7 +66,7 @@ impl Libnvvm<'_> {
             write(path, self.with_header(ir)).map_err(Failure::Load)?;
         }
         if parts.is_empty() {
-            return self.run(ir, workers.pop()).map(|ptx| nvvm_ir::keep_callees(ptx, self.config));
+            return self.run(ir, workers.pop()).map(|ptx| nvvm_ir::guard_ptx(&ptx, self.config));
         }
         let results: Vec<_> = parts.iter().map(|_| OnceLock::new()).collect();
         let (next, workers) = (AtomicUsize::new(0), Mutex::new(workers));
@@ -81,7 +81,7 @@ impl Libnvvm<'_> {
         let threads = cores().min(parts.len());
         std::thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(work)));
         let compiled: Result<Vec<_>, _> = results.into_iter().filter_map(OnceLock::into_inner).collect();
-        Ok(nvvm_ir::join_ptx(&compiled?))
+        Ok(nvvm_ir::guard_ptx(&nvvm_ir::join_ptx(&compiled?), self.config))
     }
 
     fn with_header(&self, ir: &str) -> String {

@@ -27,7 +27,7 @@ struct Function<'a> {
 ///
 /// In an optimised one LLVM has removed the dead calls, and the table would cost registers, because a function whose
 /// address is taken must follow the standard calling convention. With full debug info, ptxas removes nothing.
-pub fn keep_callees(ptx: String, config: &Config) -> String {
+pub(super) fn keep(ptx: String, config: &Config) -> String {
     if config.optimize || config.debug == DebugLevel::Full {
         return ptx;
     }

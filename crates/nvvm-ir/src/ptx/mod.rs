@@ -2,9 +2,16 @@
 
 mod callees;
 mod join;
+mod negation;
 
-pub use callees::keep_callees;
 pub use join::join_ptx;
+
+use crate::Config;
+
+/// Rewrites what ptxas, or the one in a driver, would crash on or compile wrongly.
+pub fn guard_ptx(ptx: &str, config: &Config) -> String {
+    callees::keep(negation::widen(ptx), config)
+}
 
 pub(crate) fn is_name_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '$'
