@@ -255,7 +255,10 @@ impl Generator {
             ),
             2 => format!("{a}.mul_add({b}, {})", self.expression(ty, 0)),
             3 => format!("(-({a}.{}({b}) + 0.0))", self.pick(&["min", "max"])),
-            4 => format!("{a}.clamp(0.0, 1.0)"),
+            // `clamp` itself would bring float formatting, which is slow to assemble in debug.
+            4 => format!(
+                "({{ let v = {a}; let v = if v < 0.0 {{ 0.0 }} else {{ v }}; if v > 1.0 {{ 1.0 }} else {{ v }} }})"
+            ),
             _ => format!("({a} {} {b})", self.pick(&["+", "-", "*", "/", "+", "*", "%"])),
         }
     }
