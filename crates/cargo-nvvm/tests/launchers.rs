@@ -36,9 +36,11 @@ pub unsafe fn fill<T: Copy>(out: *mut T, value: T) {
 }
 
 #[cfg(target_os = "cuda")]
-#[kernel]
-pub unsafe fn widen(half: core::primitive::f16, out: *mut f64) {
-    unsafe { *out += f64::from(half) };
+mod without_prelude {
+    #[cuda_std::kernel]
+    pub unsafe fn widen(half: f16, out: *mut f64) {
+        unsafe { *out += half as f64 };
+    }
 }
 
 #[kernel]
