@@ -65,9 +65,12 @@ impl Libnvvm<'_> {
         if let Some(path) = &self.options.keep_ir {
             write(path, self.with_header(ir)).map_err(Failure::Load)?;
         }
-        if parts.is_empty() {
-            return self.run(ir, workers.pop()).map(|ptx| nvvm_ir::guard_ptx(&ptx, self.config));
-        }
+        let ptx =
+            if parts.is_empty() { self.run(ir, workers.pop()) } else { self.run_parts(parts, workers) }?;
+        Ok(nvvm_ir::guard_ptx(&ptx, self.config))
+    }
+
+    fn run_parts(&self, parts: &[String], workers: Vec<Worker>) -> Result<String, Failure> {
         let results: Vec<_> = parts.iter().map(|_| OnceLock::new()).collect();
         let (next, workers) = (AtomicUsize::new(0), Mutex::new(workers));
         let work = || {
@@ -81,7 +84,7 @@ impl Libnvvm<'_> {
         let threads = cores().min(parts.len());
         std::thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(work)));
         let compiled: Result<Vec<_>, _> = results.into_iter().filter_map(OnceLock::into_inner).collect();
-        Ok(nvvm_ir::guard_ptx(&nvvm_ir::join_ptx(&compiled?), self.config))
+        Ok(nvvm_ir::join_ptx(&compiled?))
     }
 
     fn with_header(&self, ir: &str) -> String {

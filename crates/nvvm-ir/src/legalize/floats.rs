@@ -1,8 +1,9 @@
 //! Float intrinsics as instructions, older intrinsics or libdevice calls.
 
+use super::pure_asm;
 use crate::Config;
 use crate::intrinsics::{self, libdevice};
-use crate::llvm::{Attr, Builder, FloatCmp, IntCmp, Memory, Module, Opcode, Slot, Type, TypeKind, Value};
+use crate::llvm::{Builder, FloatCmp, IntCmp, Module, Opcode, Type, TypeKind, Value};
 
 /// The value of `call`, which calls `llvm.{name}`, or `None` if libnvvm has it or we do not.
 pub(super) fn expand(
@@ -65,9 +66,7 @@ pub(super) fn call_libdevice(b: &Builder, name: &str, args: &[Value]) -> Option<
 pub(super) fn extreme(b: &Builder, which: &str, args: &[Value]) -> Value {
     let ty = args[0].ty();
     let constraints = if ty == Type::f32() { "=f,f,f" } else { "=d,d,d" };
-    let value = b.asm(ty, &format!("{which}.f{} $0, $1, $2;", ty.bits()), constraints, false, args);
-    value.add_attr(Slot::Function, Attr::memory(Memory::None));
-    value
+    pure_asm(b, ty, &format!("{which}.f{} $0, $1, $2;", ty.bits()), constraints, args)
 }
 
 fn in_f32(b: &Builder, args: &[Value], compute: impl FnOnce(&[Value]) -> Value) -> Value {
@@ -134,8 +133,7 @@ fn saturate(b: &Builder, x: Value, to: Type, signed: bool) -> Value {
             format!("cvt.rzi.{}{}.f{} $0, $1;", if signed { 's' } else { 'u' }, native.bits(), from.bits());
         let constraints =
             format!("={},{}", if bits <= 32 { 'r' } else { 'l' }, if from.bits() == 32 { 'f' } else { 'd' });
-        let mut value = b.asm(native, &text, &constraints, false, &[x]);
-        value.add_attr(Slot::Function, Attr::memory(Memory::None));
+        let mut value = pure_asm(b, native, &text, &constraints, &[x]);
         if bits < native.bits() {
             value = b.math(if signed { "llvm.smin" } else { "llvm.umin" }, &[value, native.constant(max)]);
             if signed {

@@ -1,7 +1,8 @@
 //! Integer intrinsics as plain instructions.
 
+use super::pure_asm;
 use crate::Config;
-use crate::llvm::{Attr, Builder, IntCmp, Memory, Slot, Type, Value};
+use crate::llvm::{Builder, IntCmp, Type, Value};
 
 /// The value of `llvm.{name}`, or `None` if libnvvm has it or we do not.
 pub(super) fn expand(
@@ -113,9 +114,7 @@ fn funnel_shift(b: &Builder, left: bool, high: Value, low: Value, count: Value) 
     let (bits, one) = (ty.constant(ty.bits().into()), ty.constant(1));
     if ty.bits() == 32 {
         let text = format!("shf.{}.wrap.b32 $0, $1, $2, $3;", if left { 'l' } else { 'r' });
-        let shift = b.asm(ty, &text, "=r,r,r,r", false, &[low, high, count]);
-        shift.add_attr(Slot::Function, Attr::memory(Memory::None));
-        return shift;
+        return pure_asm(b, ty, &text, "=r,r,r,r", &[low, high, count]);
     }
     let count = if ty.bits().is_power_of_two() {
         b.and(count, b.sub(bits, one))

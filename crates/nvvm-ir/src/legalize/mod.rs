@@ -15,7 +15,7 @@ mod stack;
 pub(crate) use intrinsics::base_name;
 
 use crate::Config;
-use crate::llvm::Module;
+use crate::llvm::{Attr, Builder, Memory, Module, Slot, Type, Value};
 
 /// Runs every rewrite. What none of them can express is left for [`validate`](crate::validate) to report.
 pub fn legalize(module: &Module, config: &Config) {
@@ -35,4 +35,11 @@ pub fn legalize(module: &Module, config: &Config) {
             function.erase_function();
         }
     }
+}
+
+/// Inline PTX that only computes a value, so that libnvvm may move, merge and remove it.
+fn pure_asm(b: &Builder, result: Type, text: &str, constraints: &str, args: &[Value]) -> Value {
+    let value = b.asm(result, text, constraints, false, args);
+    value.add_attr(Slot::Function, Attr::memory(Memory::None));
+    value
 }

@@ -16,9 +16,8 @@ fn widened(line: &str) -> Option<String> {
     let (operation, operands) = line.strip_prefix('\t')?.split_once(".s16 \t")?;
     let operands: Vec<_> = operands.trim_end().strip_suffix(';')?.split(", ").collect();
     let (operation, result, inputs) = match (operation, &operands[..]) {
-        ("neg" | "abs", [result, inputs @ ..]) if inputs.len() == 1 => (operation, result, inputs),
         ("sub", [result, "0", _]) => ("neg", result, &operands[2..]),
-        ("sub", [result, _, _]) => (operation, result, &operands[1..]),
+        ("neg" | "abs", [result, _]) | ("sub", [result, _, _]) => (operation, result, &operands[1..]),
         _ => return None,
     };
     // Anything else is a constant, or a user's assembly.
