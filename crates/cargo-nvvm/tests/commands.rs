@@ -27,6 +27,21 @@ fn a_file_as_users_save_it_builds_in_both_pipelines() {
 }
 
 #[test]
+fn a_table_of_pointers_gives_the_same_ptx_every_time() {
+    let folder = Folder::new();
+    let rows: String = (0..12).map(|n| format!("&[{n}, 1], ")).collect();
+    let kernel = "#[cuda_std::kernel]\npub fn pick(out: &[core::sync::atomic::AtomicU32], i: usize) {\n\
+                  out[0].store(ROWS[i][i & 1], core::sync::atomic::Ordering::Relaxed);\n}";
+    let ptx = |attempt: usize| {
+        folder.write("k.rs", &format!("static ROWS: [&[u32]; 12] = [{rows}];\n{kernel}\n// {attempt}\n"));
+        fs::read_to_string(succeeds(&mut folder.nvvm("build k.rs --release")).stdout.trim_end()).unwrap()
+    };
+    let first = ptx(0);
+    assert!(first.contains("ROWS["), "{first}");
+    (1..4).for_each(|attempt| assert_eq!(ptx(attempt), first));
+}
+
+#[test]
 fn each_kind_of_output_is_made() {
     let folder = Folder::new();
     folder.write(

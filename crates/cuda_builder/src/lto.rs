@@ -101,5 +101,5 @@ pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path) -> R
     run(nvlink)?;
     // It ends the text with NULs.
     let text = fs::read_to_string(ptx).cannot("read", ptx)?;
-    Ok(nvvm_setup::write(ptx, text.trim_end_matches('\0'))?)
+    Ok(nvvm_setup::write(ptx, &nvvm_sys::ptx::mend(text.trim_end_matches('\0')))?)
 }

@@ -74,12 +74,13 @@ impl Session {
             fast_div: builder.fast_div,
             override_libm: builder.override_libm,
             constant_memory: builder.use_constant_memory_space,
+            lto_ir: builder.output == crate::Output::LtoIr,
             ..defaults
         };
         let toolchain = nvvm_setup::toolchain()?;
         let driver = nvvm_setup::driver()?;
         let sysroot = nvvm_setup::sysroot(&toolchain, &driver)?;
-        let is_linked = builder.output == crate::Output::LtoIr || !builder.cuda_sources.is_empty();
+        let is_linked = options.lto_ir || !builder.cuda_sources.is_empty();
         let debug = match builder.debug {
             // A report names lines.
             DebugInfo::None if builder.report => DebugInfo::LineTables,

@@ -6,19 +6,19 @@
 mod analysis;
 pub mod debug_info;
 pub mod intrinsics;
+mod join;
 mod legalize;
 pub mod llvm;
 mod optimize;
 mod print;
-mod ptx;
 mod split;
 mod validate;
 
+pub use join::join_ptx;
 pub use legalize::legalize;
 use nvvm_sys::NvvmArch;
 pub use optimize::optimize;
 pub use print::{is_ptx_name, print};
-pub use ptx::{guard_ptx, join_ptx};
 pub use split::{Part, split};
 pub use validate::{Problem, validate};
 
@@ -69,6 +69,8 @@ pub struct Config {
     pub optimize: bool,
     pub debug: DebugLevel,
     pub fast_sqrt: bool,
+    /// Whether the user gets LTO IR, and makes the PTX elsewhere.
+    pub lto_ir: bool,
 }
 
 impl Config {

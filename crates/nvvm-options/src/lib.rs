@@ -83,6 +83,8 @@ pub struct Options {
     pub override_libm: bool,
     /// Place immutable statics in constant memory while they fit.
     pub constant_memory: bool,
+    /// The kept IR becomes LTO IR for another linker.
+    pub lto_ir: bool,
 }
 
 impl Default for Options {
@@ -102,6 +104,7 @@ impl Default for Options {
             fast_div: false,
             override_libm: true,
             constant_memory: false,
+            lto_ir: false,
         }
     }
 }
@@ -125,6 +128,7 @@ impl Options {
             ("fast-div", Some(self.fast_div.to_string())),
             ("override-libm", Some(self.override_libm.to_string())),
             ("constant-memory", Some(self.constant_memory.to_string())),
+            ("lto-ir", Some(self.lto_ir.to_string())),
         ]
         .into_iter()
         .filter_map(|(name, value)| Some(format!("{PREFIX}{name}={}", value?)))
@@ -161,6 +165,7 @@ impl Options {
             "fast-div" => self.fast_div = parse(value)?,
             "override-libm" => self.override_libm = parse(value)?,
             "constant-memory" => self.constant_memory = parse(value)?,
+            "lto-ir" => self.lto_ir = parse(value)?,
             _ => return Err("no such option".to_owned()),
         }
         Ok(())

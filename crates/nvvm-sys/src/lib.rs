@@ -1,4 +1,4 @@
-//! NVIDIA's side of the compiler: architectures, toolkits, and libnvvm, loaded at run time.
+//! NVIDIA's side of the compiler: architectures, toolkits, libnvvm, loaded at run time, and mends to its PTX.
 //!
 //! libnvvm crashes on some valid input, so compilers call it through [`compile_isolated`].
 
@@ -6,6 +6,7 @@ mod arch;
 mod child;
 mod library;
 mod option;
+pub mod ptx;
 mod search;
 mod toolkit;
 

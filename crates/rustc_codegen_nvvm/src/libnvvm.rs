@@ -52,7 +52,10 @@ impl Libnvvm<'_> {
         let compiled =
             worker.compile(libdevice, ir, &self.flags(), Duration::from_secs(self.options.timeout))?;
         // It reports some errors only in its log.
-        if compiled.log.contains("error") { Err(Failure::Rejected(compiled.log)) } else { Ok(compiled.ptx) }
+        if compiled.log.contains("error") {
+            return Err(Failure::Rejected(compiled.log));
+        }
+        Ok(nvvm_sys::ptx::mend(&compiled.ptx))
     }
 
     /// Compiles the module `ir`, through its `parts` if it has any.
@@ -67,7 +70,8 @@ impl Libnvvm<'_> {
         }
         let ptx =
             if parts.is_empty() { self.run(ir, workers.pop()) } else { self.run_parts(parts, workers) }?;
-        Ok(nvvm_ir::guard_ptx(&ptx, self.config))
+        let ptxas_may_crash = !self.config.optimize && self.config.debug != DebugLevel::Full;
+        Ok(if ptxas_may_crash { nvvm_sys::ptx::keep_callees(ptx) } else { ptx })
     }
 
     fn run_parts(&self, parts: &[String], workers: Vec<Worker>) -> Result<String, Failure> {

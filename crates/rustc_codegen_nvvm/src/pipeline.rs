@@ -37,7 +37,7 @@ pub(crate) fn compile_crate(
         DebugInfo::Full if !optimize && options.libnvvm_opts != Some(true) => DebugLevel::Full,
         _ => DebugLevel::Lines,
     };
-    let config = Config { arch, optimize, debug, fast_sqrt: options.fast_sqrt };
+    let config = Config { arch, optimize, debug, fast_sqrt: options.fast_sqrt, lto_ir: options.lto_ir };
     nvvm_ir::llvm::discard_value_names();
 
     let program = sess.time("nvvm_lower", || lower::lower(tcx, &config, options));
@@ -89,8 +89,13 @@ pub(crate) fn compile_llvm(
     optimize: bool,
     options: &Options,
 ) -> Result<(), String> {
-    let config =
-        Config { arch: parse_arch(cpu)?, optimize, debug: DebugLevel::None, fast_sqrt: options.fast_sqrt };
+    let config = Config {
+        arch: parse_arch(cpu)?,
+        optimize,
+        debug: DebugLevel::None,
+        fast_sqrt: options.fast_sqrt,
+        lto_ir: options.lto_ir,
+    };
     let text = std::fs::read_to_string(input)
         .map_err(|error| format!("cannot read {}: {error}", input.display()))?;
     let module = Module::parse(&text)?;

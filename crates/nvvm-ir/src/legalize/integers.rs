@@ -17,6 +17,12 @@ pub(super) fn expand(
     let is_usual = bits.is_power_of_two() && (8..=128).contains(&bits);
     // With overflow, libnvvm crashes at 128 bits, and 13.5's newer compiler refuses fewer than 64 unless it optimises.
     let cannot_multiply = bits == 128 || (bits < 64 && config.at_least(100));
+    // A subtraction that may be a 16-bit negation must be in sight of `negation`.
+    let must_expand = |operation: &str| match operation {
+        "mul" => cannot_multiply,
+        "sub" => config.lto_ir && bits == 16,
+        _ => false,
+    };
     let pick = |predicate| b.select(b.icmp(predicate, x, args[1]), x, args[1]);
     let three_way = |greater, less| {
         let as_number = |predicate| b.resize(b.icmp(predicate, x, args[1]), result, false);
@@ -46,7 +52,7 @@ pub(super) fn expand(
             let reversed = b.math(&format!("llvm.{name}"), &[b.resize(x, wide, false)]);
             b.resize(b.lshr(reversed, wide.constant((wide.bits() - bits).into())), ty, false)
         }
-        _ if name.ends_with(".with.overflow") && (!is_usual || (cannot_multiply && &name[1..4] == "mul")) => {
+        _ if name.ends_with(".with.overflow") && (!is_usual || must_expand(&name[1..4])) => {
             let (value, overflowed) = with_overflow(b, &name[..4], x, args[1]);
             b.pack(result, &[value, overflowed])
         }

@@ -9,6 +9,7 @@ mod instructions;
 mod integers;
 mod intrinsics;
 mod memory;
+mod negation;
 mod shifts;
 mod stack;
 
@@ -26,6 +27,9 @@ pub fn legalize(module: &Module, config: &Config) {
     intrinsics::rewrite(module, config);
     for function in module.definitions() {
         shifts::rewrite(function);
+        if config.lto_ir {
+            negation::rewrite(function);
+        }
         control::rewrite(function);
         memory::rewrite(function);
     }

@@ -1,9 +1,9 @@
 //! Symbol names that PTX can spell.
 
+use nvvm_sys::ptx::is_name_char;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::{Module, Value};
-use crate::ptx::is_name_char;
 
 /// Whether PTX allows this as the name of a function or variable.
 pub fn is_ptx_name(name: &str) -> bool {

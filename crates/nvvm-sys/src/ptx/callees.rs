@@ -7,7 +7,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{declared_name, is_name_char};
-use crate::{Config, DebugLevel};
 
 /// ptxas has subroutines of its own for most forms of these, with the number of operands that each reads.
 const SUBROUTINES: &[(&str, usize)] = &[("div", 2), ("rem", 2), ("rcp", 1), ("sqrt", 1), ("rsqrt", 1)];
@@ -23,14 +22,11 @@ struct Function<'a> {
     subroutines: Vec<(&'a str, usize)>,
 }
 
-/// Adds the table to an unoptimised module.
+/// Adds the table, which is for an unoptimised module without full debug info.
 ///
 /// In an optimised one LLVM has removed the dead calls, and the table would cost registers, because a function whose
 /// address is taken must follow the standard calling convention. With full debug info, ptxas removes nothing.
-pub(super) fn keep(ptx: String, config: &Config) -> String {
-    if config.optimize || config.debug == DebugLevel::Full {
-        return ptx;
-    }
+pub fn keep_callees(ptx: String) -> String {
     let functions = endangered(&ptx);
     let mut names = Vec::from_iter(functions.keys().copied());
     let subroutines: BTreeSet<_> = functions.values().flat_map(|it| &it.subroutines).collect();

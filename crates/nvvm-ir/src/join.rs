@@ -1,8 +1,7 @@
 //! Joins the PTX of the parts that [`split`](crate::split) made.
 
+use nvvm_sys::ptx::{declared_name, is_name_char};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::{declared_name, is_name_char};
 
 /// One module from the PTX of each part.
 pub fn join_ptx(parts: &[String]) -> String {

@@ -1,24 +1,23 @@
-//! Edits to the PTX that libnvvm returns.
+//! Edits to the PTX that libnvvm and nvlink return.
 
 mod callees;
-mod join;
 mod negation;
+mod order;
 
-pub use join::join_ptx;
+pub use callees::keep_callees;
 
-use crate::Config;
-
-/// Rewrites what ptxas, or the one in a driver, would crash on or compile wrongly.
-pub fn guard_ptx(ptx: &str, config: &Config) -> String {
-    callees::keep(negation::widen(ptx), config)
+/// Rewrites what ptxas, or the one in a driver, would compile wrongly, and what differs from run to run.
+pub fn mend(ptx: &str) -> String {
+    negation::widen(&order::variables(ptx))
 }
 
-pub(crate) fn is_name_char(c: char) -> bool {
+/// Whether `c` can be part of an identifier.
+pub fn is_name_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '$'
 }
 
 /// The name that a line declares outside any function.
-fn declared_name(line: &str) -> Option<&str> {
+pub fn declared_name(line: &str) -> Option<&str> {
     // A function's result, which may be an array, stands in front of its name.
     let ends: &[char] = if line.contains(".func") { &[';'] } else { &['=', '[', ';'] };
     let head = line.strip_prefix('.')?.split(ends).next()?.trim_end().trim_end_matches(['(', ')']);
