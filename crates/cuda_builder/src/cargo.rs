@@ -1,15 +1,16 @@
 //! Compiling a kernel crate with cargo.
 
-use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::time::SystemTime;
+use std::{env, fs};
 
 use nvvm_setup::{Context, Stamp};
 use serde_json::Value;
 
 use crate::error::Result;
+use crate::freshness::Freshness;
+use crate::inputs::Inputs;
 use crate::session::{Kind, Session};
 use crate::{CudaBuilderError, host};
 
@@ -31,6 +32,7 @@ pub(crate) fn compile(
     kind: Kind,
     args: &[String],
     target_dir: &Path,
+    inputs: &mut Inputs,
 ) -> Result<PathBuf> {
     let mut cargo =
         session.cargo(target_dir, &[session.cpu_flag(), format!("-Cdebuginfo={}", session.debug_level())]);
@@ -46,6 +48,12 @@ pub(crate) fn compile(
     if host::colours() {
         cargo.env("CARGO_TERM_COLOR", "always");
     }
+    // No other variable of a profile reaches this cargo.
+    for check in ["DEBUG_ASSERTIONS", "OVERFLOW_CHECKS"] {
+        let name = format!("CARGO_PROFILE_{}_{check}", session.profile().to_uppercase());
+        cargo.envs(env::var_os(&name).map(|value| (&name, value)));
+        inputs.variable(&name);
+    }
     // Cargo does not know that the PTX depends on these files, but it notices a new flag.
     let tools = [Some(&session.driver), session.options.libnvvm.as_ref(), session.options.libdevice.as_ref()];
     let tools = tools.into_iter().flatten().fold(Stamp::default(), |stamp, file| stamp.files(file));
@@ -54,7 +62,7 @@ pub(crate) fn compile(
         .arg(format!("--cfg=nvvm_tools=\"{}\"", tools.finish()))
         .arg("--check-cfg=cfg(nvvm_tools,values(any()))");
 
-    let started = SystemTime::now();
+    let mut freshness = host::out_dir().map(|_| Freshness::new(inputs, &cargo, dir, target_dir));
     let mut child =
         cargo.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().cannot("run", "cargo".as_ref())?;
     let lines = BufReader::new(child.stdout.take().expect("the output is piped")).lines();
@@ -65,17 +73,9 @@ pub(crate) fn compile(
             continue;
         };
         messages += message["message"]["rendered"].as_str().unwrap_or_default();
-        let files = message["filenames"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let files: Vec<&Path> = files.map(Path::new).collect();
-        if message["package_id"].as_str().is_some_and(|id| id.starts_with("path+")) {
-            message["manifest_path"].as_str().into_iter().for_each(|manifest| host::watch(manifest.as_ref()));
-            files.iter().for_each(|file| watch_variables(file));
-        }
-        ptx = files
-            .iter()
-            .find(|file| file.extension().is_some_and(|extension| extension == "ptx"))
-            .map(PathBuf::from)
-            .or(ptx);
+        freshness.iter_mut().for_each(|freshness| freshness.message(&message));
+        let mut files = message["filenames"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        ptx = files.find(|file| file.ends_with(".ptx")).map(PathBuf::from).or(ptx);
     }
     let succeeded = child.wait().cannot("run", "cargo".as_ref())?.success();
     let Some(ptx) = ptx.filter(|_| succeeded) else {
@@ -83,36 +83,6 @@ pub(crate) fn compile(
         return Err(CudaBuilderError::BuildFailed);
     };
     host::show(&messages);
-    host::watch_dep_info(&ptx.with_extension("d"), &[target_dir, &nvvm_setup::home()?]);
-    host::watch(&workspace(dir).join("Cargo.toml"));
-    watch_lock_file(dir, started);
+    freshness.into_iter().for_each(Freshness::finish);
     Ok(ptx)
-}
-
-/// Cargo's summary of a build's inputs leaves out variables, which rustc's own file for each crate has.
-fn watch_variables(artifact: &Path) {
-    let (Some(dir), Some(stem), Some(_)) = (artifact.parent(), artifact.file_stem(), host::out_dir()) else {
-        return;
-    };
-    let (stem, in_deps) = (stem.to_string_lossy(), dir.ends_with("deps"));
-    let file = if in_deps {
-        dir.join(stem.strip_prefix("lib").unwrap_or(&stem))
-    } else {
-        dir.join("deps").join(&*stem)
-    };
-    host::watch_dep_info_vars(&fs::read_to_string(file.with_extension("d")).unwrap_or_default());
-}
-
-fn watch_lock_file(dir: &Path, started: SystemTime) {
-    let lock = [dir, workspace(dir)].map(|dir| dir.join("Cargo.lock")).into_iter().find(|lock| lock.exists());
-    let (Some(lock), Some(_)) = (lock, host::out_dir()) else { return };
-    let modified = |file: &Path| fs::metadata(file).and_then(|metadata| metadata.modified());
-    // A lock file that this very build wrote would look like a change to the next one. At worst it runs again.
-    if modified(&lock).is_ok_and(|time| time >= started - std::time::Duration::from_millis(20))
-        && let (Ok(file), Ok(time)) =
-            (fs::File::options().append(true).open(&lock), modified(&dir.join("Cargo.toml")))
-    {
-        let _ = file.set_modified(time);
-    }
-    host::watch(&lock);
 }

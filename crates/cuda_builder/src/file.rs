@@ -10,6 +10,7 @@ use nvvm_setup::{Context, Entry, Stamp, clear, link_files, own_crate, toml_path,
 use serde_json::Value;
 
 use crate::error::Result;
+use crate::inputs::Inputs;
 use crate::session::{Kind, Session};
 use crate::{CudaBuilderError, host};
 
@@ -57,10 +58,8 @@ impl Session {
         let project = Entry::new(&format!("cuda_std-{place}"))?;
         let pipeline = if self.release { "release" } else { "debug" };
         let entry = Entry { dir: project.dir.join(format!("{}-{pipeline}", self.arch.sm_name())) };
-        let sources = LIBRARY_CRATES.into_iter().filter_map(own_crate);
-        let stamp = sources.fold(Stamp::default().value(&self.sysroot), |stamp, dir| {
-            stamp.files(&dir.join("Cargo.toml")).files(&dir.join("src"))
-        });
+        let stamp = Stamp::default().value(&self.sysroot);
+        let stamp = library_sources().fold(stamp, |stamp, source| stamp.files(&source));
         let dir = entry.ensure(&stamp.finish(), |dir| self.build_cuda_std(&project.dir, pipeline, dir))?;
         Ok(self.cuda_std.get_or_init(|| dir))
     }
@@ -84,6 +83,10 @@ impl Session {
         let cargo = |format: &str| {
             let mut cargo = self.cargo(&target, &["--cap-lints=allow".into()]);
             cargo.current_dir(project).args(nvvm_setup::patches(&LIBRARY_CRATES[1..]));
+            // All of the user's builds share it, so no configuration file has a say.
+            for check in ["debug-assertions", "overflow-checks"] {
+                cargo.arg(format!("--config=profile.{}.{check}={}", self.profile(), !self.release));
+            }
             cargo.args(["--package=cuda_std", "--lib", format, "--", &self.cpu_flag()]);
             cargo
         };
@@ -111,6 +114,10 @@ impl Session {
     }
 }
 
+fn library_sources() -> impl Iterator<Item = PathBuf> {
+    LIBRARY_CRATES.into_iter().filter_map(own_crate).flat_map(|dir| [dir.join("Cargo.toml"), dir.join("src")])
+}
+
 /// Compiles a file for a user: the compiler's messages are shown, and its inputs are watched.
 pub(crate) fn compile(
     session: &Session,
@@ -118,12 +125,13 @@ pub(crate) fn compile(
     kind: Kind,
     args: &[String],
     output: &Path,
+    inputs: &mut Inputs,
 ) -> Result<()> {
     let dep_info = output.with_extension("d");
     let mut rustc = session.file_command(input, kind, output)?;
     rustc.args(args).arg(if host::colours() { "--color=always" } else { "--color=never" });
     if host::out_dir().is_some() {
-        rustc.arg(format!("--emit=link,dep-info={}", dep_info.display()));
+        rustc.arg(format!("--emit=link,dep-info={}", dep_info.display())).arg("-Zbinary-dep-depinfo");
     }
     let result = rustc.output().cannot("run", &session.driver)?;
     let messages = String::from_utf8_lossy(&result.stderr);
@@ -135,8 +143,9 @@ pub(crate) fn compile(
         return Err(CudaBuilderError::BuildFailed);
     }
     host::show(&messages);
-    host::watch_dep_info(&dep_info, &[]);
-    LIBRARY_CRATES.into_iter().filter_map(own_crate).for_each(|dir: PathBuf| host::watch(&dir.join("src")));
+    inputs.dep_info(&dep_info, &[&session.sysroot, session.cuda_std()?]);
+    args.iter().filter_map(|arg| arg.strip_prefix('@')).for_each(|file| inputs.path(file.as_ref()));
+    library_sources().for_each(|source| inputs.path(&source));
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The build script's `OUT_DIR`. `cargo run` sets that variable too, but not the other.
 pub(crate) fn out_dir() -> Option<PathBuf> {
@@ -42,57 +42,9 @@ pub(crate) fn warn(text: &str) {
     show(&format!("{}{text}", if out_dir().is_some() { "" } else { "warning: " }));
 }
 
-/// Runs the build script again when this file or folder changes.
-pub(crate) fn watch(path: &Path) {
-    if out_dir().is_some() && path.exists() {
-        // A line break would end the directive, and start another. Watching the folder above is safe.
-        let printable = path.ancestors().find_map(|path| path.to_str().filter(|text| !text.contains('\n')));
-        println!("cargo::rerun-if-changed={}", printable.unwrap_or("."));
-    }
-}
-
-/// Runs the build script again when this environment variable changes.
-pub(crate) fn watch_var(name: &str) {
+/// Runs the build script again in the next build, whatever changes.
+pub(crate) fn always_rerun() {
     if out_dir().is_some() {
-        println!("cargo::rerun-if-env-changed={name}");
-    }
-}
-
-/// Watches what a dep-info file lists, except for the files below `generated`.
-pub(crate) fn watch_dep_info(file: &Path, generated: &[&Path]) {
-    let text = std::fs::read_to_string(file).unwrap_or_default();
-    for path in dep_info_files(&text) {
-        if !generated.iter().any(|dir| path.starts_with(dir)) {
-            watch(&path);
-        }
-    }
-    watch_dep_info_vars(&text);
-}
-
-/// Watches the variables that `env!` read, according to rustc's dep-info.
-pub(crate) fn watch_dep_info_vars(text: &str) {
-    for name in text.lines().filter_map(|line| line.strip_prefix("# env-dep:")?.split('=').next()) {
-        if !name.starts_with("CARGO") && name != "OUT_DIR" {
-            watch_var(name);
-        }
-    }
-}
-
-/// The inputs of a Makefile rule, in which only spaces are escaped.
-fn dep_info_files(text: &str) -> Vec<PathBuf> {
-    let text = text.replace("\\\n", " ");
-    let inputs = text.lines().next().and_then(|rule| rule.split_once(": ")).map_or("", |rule| rule.1);
-    let inputs = inputs.replace("\\ ", "\0");
-    inputs.split(' ').filter(|input| !input.is_empty()).map(|input| input.replace('\0', " ").into()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn dep_info_paths_keep_their_spaces() {
-        let files = dep_info_files("/t\\ t/k.ptx: /a\\ é/lib.rs /b.rs\n\n/b.rs:\n");
-        assert_eq!(files, [Path::new("/a é/lib.rs"), Path::new("/b.rs")]);
+        println!("cargo::rerun-if-changed=a file that is never there, so that the kernels are built again");
     }
 }

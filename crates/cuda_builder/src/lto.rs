@@ -6,12 +6,17 @@ use std::process::Command;
 use std::time::Duration;
 
 use nvvm_setup::Context;
-use nvvm_sys::{Job, NvvmOption};
+use nvvm_sys::{Job, NvvmOption, Origin};
 
 use crate::assemble::run;
 use crate::error::Result;
+use crate::inputs::Inputs;
 use crate::session::Session;
 use crate::{CudaBuilderError, host};
+
+/// What nvcc and its preprocessor take flags and folders from.
+const NVCC_VARS: [&str; 5] =
+    ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH"];
 
 /// Has libnvvm turn the NVVM IR file `ir` into LTO IR.
 pub(crate) fn compile(session: &Session, ir: &Path, output: &Path) -> Result<()> {
@@ -64,10 +69,11 @@ fn exported_variable(line: &str) -> Option<String> {
 }
 
 /// Replaces the file `ptx` by the crate linked with the CUDA C++ files `sources`, and optimised together.
-pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path) -> Result<()> {
+pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path, inputs: &mut Inputs) -> Result<()> {
     let (toolkit, options) = (&session.toolkit, &session.options);
-    let mut inputs = vec![ptx.with_extension("ltoir")];
-    compile(session, &ptx.with_extension("ll"), &inputs[0])?;
+    let mut objects = vec![ptx.with_extension("ltoir")];
+    compile(session, &ptx.with_extension("ll"), &objects[0])?;
+    NVCC_VARS.into_iter().for_each(|name| inputs.variable(name));
     for (index, source) in sources.iter().enumerate() {
         let (object, dep_info) = (ptx.with_extension(format!("{index}.fatbin")), ptx.with_extension("cu.d"));
         let mut nvcc = Command::new(toolkit.tool("nvcc")?);
@@ -80,10 +86,10 @@ pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path) -> R
             ("prec-sqrt", !options.fast_sqrt),
         ];
         nvcc.args(maths.map(|(name, on)| format!("--{name}={on}")));
-        nvcc.arg(source).arg("-o").arg(&object).args(["-MMD", "-MF"]).arg(&dep_info);
+        nvcc.arg(source).arg("-o").arg(&object).args(["-MD", "-MF"]).arg(&dep_info);
         host::show(&run(nvcc)?);
-        host::watch_dep_info(&dep_info, &[&toolkit.root]);
-        inputs.push(object);
+        inputs.dep_info(&dep_info, (toolkit.origin == Origin::Cache).then_some(&*toolkit.root).as_slice());
+        objects.push(object);
     }
 
     let mut nvvm = toolkit.root.join("nvvm");
@@ -97,7 +103,7 @@ pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path) -> R
     }
     let mut nvlink = Command::new(toolkit.tool("nvlink")?);
     nvlink.args(["--arch", session.arch.sm_name(), "-dlto", "--emit-ptx", "--nvvmpath"]).arg(&nvvm);
-    nvlink.args(inputs).arg("-o").arg(ptx);
+    nvlink.args(objects).arg("-o").arg(ptx);
     run(nvlink)?;
     // It ends the text with NULs.
     let text = fs::read_to_string(ptx).cannot("read", ptx)?;

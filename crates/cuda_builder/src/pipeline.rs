@@ -7,6 +7,7 @@ use std::{env, fs, io};
 use nvvm_setup::{Context, Stamp};
 
 use crate::error::Result;
+use crate::inputs::Inputs;
 use crate::session::{Kind, Session};
 use crate::{
     CudaBuilder, CudaBuilderError, EmitOption, NvvmArch, Output, Resources, assemble, cargo, checks, file,
@@ -36,6 +37,11 @@ struct Places {
 }
 
 pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
+    // A build script may carry on after an error, and what went into that is not known.
+    build(builder).inspect_err(|_| host::always_rerun())
+}
+
+fn build(builder: &CudaBuilder) -> Result<Build> {
     let places = Places::of(builder)?;
     let mut archs = [&[builder.arch][..], &builder.more_archs].concat();
     archs.sort();
@@ -48,13 +54,14 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
     }
     let sessions = archs.iter().map(|arch| Session::new(&builder.clone().arch(*arch)));
     let mut sessions = sessions.collect::<Result<Vec<_>>>()?;
-    watch_tools(&sessions[0])?;
+    let mut inputs = Inputs::default();
 
     let _lock = nvvm_setup::lock(&places.shared.join("build.lock"))?;
     fs::create_dir_all(&places.own).cannot("create", &places.own)?;
     let (mut files, mut resources) = (Vec::new(), Vec::new());
     for session in &mut sessions {
-        let ptx = compile(builder, session, &places)?;
+        add_tools(session, &mut inputs)?;
+        let ptx = compile(builder, session, &places, &mut inputs)?;
         if builder.report
             || builder.budget.is_some()
             || matches!(builder.output, Output::Cubin | Output::Fatbin)
@@ -98,6 +105,9 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
     }
     if let Some(file) = &builder.launchers {
         write_launchers(&host::out_dir().unwrap_or_default().join(file), &result, ptx)?;
+    }
+    if let Some(out_dir) = host::out_dir() {
+        inputs.report(&out_dir.join("absent-inputs").join(places.own.file_name().unwrap_or_default()));
     }
     Ok(Build { path, resources })
 }
@@ -145,7 +155,7 @@ impl Places {
 }
 
 /// Returns the PTX file. The intermediate forms that were asked for lie beside it.
-fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places) -> Result<PathBuf> {
+fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places, inputs: &mut Inputs) -> Result<PathBuf> {
     let ptx = places.ptx(session.arch);
     let wants_ir = builder.emit == Some(EmitOption::LlvmIr)
         || builder.final_module_path.is_some()
@@ -156,31 +166,28 @@ fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places) -> Res
         (builder.emit == Some(EmitOption::Bitcode)).then(|| ptx.with_extension("bc"));
     session.options.keep_signatures = builder.launchers.is_some().then(|| ptx.with_extension("signatures"));
     if places.input.is_file() {
-        file::compile(session, &places.input, builder.kind, &builder.build_args, &ptx)?;
+        file::compile(session, &places.input, builder.kind, &builder.build_args, &ptx, inputs)?;
     } else {
-        deliver(
-            &cargo::compile(session, &places.input, builder.kind, &builder.build_args, &places.shared)?,
-            &ptx,
-        )?;
+        let built = cargo::compile(session, &places.input, builder.kind, &builder.build_args, &places.shared, inputs)?;
+        deliver(&built, &ptx)?;
     }
     if !builder.cuda_sources.is_empty() {
-        lto::link_cuda(session, &builder.cuda_sources, &ptx)?;
+        lto::link_cuda(session, &builder.cuda_sources, &ptx, inputs)?;
     }
     Ok(ptx)
 }
 
-fn watch_tools(session: &Session) -> Result<()> {
-    if host::out_dir().is_none() {
-        return Ok(());
-    }
-    nvvm_sys::SEARCH_VARS.into_iter().chain([nvvm_setup::DRIVER_VAR]).for_each(host::watch_var);
-    nvvm_setup::driver_inputs()?.iter().for_each(|input| host::watch(input));
+fn add_tools(session: &Session, inputs: &mut Inputs) -> Result<()> {
+    let Session { toolkit, options, .. } = session;
+    nvvm_sys::SEARCH_VARS.into_iter().chain([nvvm_setup::DRIVER_VAR]).for_each(|name| inputs.variable(name));
+    nvvm_setup::driver_inputs()?.iter().for_each(|input| inputs.path(input));
     // Our own copy never changes, and may be newer than the start of this build.
-    if session.toolkit.origin != nvvm_sys::Origin::Cache {
-        [&session.options.libnvvm, &session.options.libdevice]
-            .into_iter()
-            .flatten()
-            .for_each(|file| host::watch(file));
+    if toolkit.origin != nvvm_sys::Origin::Cache {
+        inputs.path(&toolkit.libnvvm);
+        // An upgrade installs files with old times, and only their folder's is new.
+        options.libdevice.iter().filter_map(|file| file.parent()).for_each(|dir| inputs.path(dir));
+        let tools = ["ptxas", "fatbinary", "nvcc", "nvlink"].map(|name| toolkit.tool(name));
+        tools.iter().flatten().for_each(|tool| inputs.path(tool));
     }
     Ok(())
 }

@@ -132,7 +132,7 @@ impl Session {
     pub fn cargo(&self, target_dir: &Path, flags: &[String]) -> Command {
         let flags = [&[self.sysroot_flag()], flags].concat();
         let mut cargo = self.toolchain.device_cargo(&self.driver, target_dir, &flags);
-        let profile = if self.release { "release" } else { "dev" };
+        let profile = self.profile();
         cargo.args(["rustc", "--target", TARGET, "--profile", profile, "-Ztrim-paths"]);
         // The workspace's profiles are written for the host. Its choice of checks is kept.
         let settings = [
@@ -152,6 +152,10 @@ impl Session {
     /// The device sysroot, whose name changes with its contents.
     pub fn sysroot(&self) -> &Path {
         &self.sysroot
+    }
+
+    pub(crate) fn profile(&self) -> &'static str {
+        if self.release { "release" } else { "dev" }
     }
 
     pub(crate) fn cpu_flag(&self) -> String {
