@@ -1,20 +1,25 @@
 //! Device memory, and the traits of what a kernel can take as a slice.
 
-use std::fmt;
+use std::sync::Arc;
+use std::{fmt, mem};
 
 use cudarc::driver::{
-    CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop, ValidAsZeroBits,
+    CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, ValidAsZeroBits,
 };
 
 use crate::device::{Backend, lock};
+use crate::order::{Access, Claim, History, in_order};
 use crate::{Device, Error, Result};
 
 /// An array in a [`Device`]'s memory. On a GPU it wraps a cudarc slice.
+///
+/// Any stream of its context may use it, and any thread may drop it: each use comes after those that it conflicts with.
 pub struct Buffer<T> {
     device: Device,
     address: u64,
     len: usize,
     slice: Option<CudaSlice<T>>,
+    history: History,
 }
 
 impl Device {
@@ -31,13 +36,23 @@ impl Device {
                 let action = format!("allocate {bytes} bytes");
                 let address = gpu.attempt(&action, || gpu.stream.alloc_zeros::<u8>(bytes.max(1)))?.leak();
                 // SAFETY: the allocation has room for `len` elements, and no other owner.
-                let mut slice = unsafe { gpu.stream.upgrade_device_ptr(address, len) };
-                // This records the zeroing as a write, for other streams to wait on.
-                drop(slice.device_ptr_mut(&gpu.stream));
-                (address, Some(slice))
+                (address, Some(unsafe { gpu.stream.upgrade_device_ptr(address, len) }))
             }
         };
-        Ok(Buffer { device: self.clone(), address, len, slice })
+        let mut buffer = Buffer { device: self.clone(), address, len, slice, history: History::default() };
+        // The zeroing is a write, for other streams to wait on.
+        self.take_turn(buffer.locate_mut(self)?)?;
+        Ok(buffer)
+    }
+
+    /// Orders a use that has been queued on new memory, or that the host will queue next and wait for.
+    fn take_turn(&self, mut place: Place<'_>) -> Result<()> {
+        match &*self.0 {
+            Backend::Gpu(gpu) => {
+                gpu.attempt("wait for other streams", || in_order(place.claim.as_mut_slice(), || Ok(())))
+            }
+            Backend::Simulator(_) => Ok(()),
+        }
     }
 
     /// A buffer of `len` zeros.
@@ -56,7 +71,7 @@ impl Device {
 impl<T: Copy> Buffer<T> {
     /// Waits for the launches so far, and copies the elements to the host.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let _order = self.locate(&self.device)?;
+        self.device.take_turn(self.locate(&self.device)?)?;
         // SAFETY: the buffer is this long, and only valid values are written to it.
         unsafe { self.device.read(self.address, self.len) }
     }
@@ -71,9 +86,9 @@ impl<T: Copy> Buffer<T> {
             )));
         }
         let device = self.device.clone();
-        let place = self.locate_mut(&device)?;
+        device.take_turn(self.locate_mut(&device)?)?;
         // SAFETY: the buffer is as long as `values`.
-        unsafe { device.write(place.address, values) }
+        unsafe { device.write(self.address, values) }
     }
 }
 
@@ -93,21 +108,44 @@ impl<T> Buffer<T> {
         std::ptr::without_provenance_mut(self.address as usize)
     }
 
-    /// The cudarc slice, for cuBLAS and other libraries; `None` on a simulator.
+    /// The cudarc slice, for cuBLAS and other libraries on the buffer's own stream; `None` on a simulator.
     pub fn as_cudarc(&self) -> Option<&CudaSlice<T>> {
-        self.slice.as_ref()
+        let slice = self.slice.as_ref()?;
+        slice.context().record_err(self.history.bring_home(slice.stream(), Access::Read));
+        Some(slice)
     }
 
     /// A cudarc view to write through; `None` on a simulator.
     pub fn as_cudarc_mut(&mut self) -> Option<CudaViewMut<'_, T>> {
-        self.slice.as_mut().map(CudaSlice::as_view_mut)
+        let (slice, home) = self.slice.as_mut().zip(self.device.stream())?;
+        home.context().record_err(self.history.bring_home(home, Access::Write));
+        // cudarc's event then stands for all uses so far.
+        drop(slice.device_ptr_mut(home));
+        Some(slice.as_view_mut())
     }
 }
 
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
-        if let Backend::Simulator(simulated) = &*self.device.0 {
-            lock(simulated).simulator.free(self.address).expect("a buffer is freed once");
+        match &*self.device.0 {
+            Backend::Simulator(simulated) => {
+                lock(simulated).simulator.free(self.address).expect("a buffer is freed once")
+            }
+            Backend::Gpu(gpu) => {
+                // An error that cudarc keeps for the next call would make these fail in its place.
+                let (context, slice) = (gpu.context(), self.slice.take());
+                let earlier = context.check_err();
+                // cudarc frees in whichever context is current.
+                let ready = context
+                    .bind_to_thread()
+                    .and_then(|()| self.history.bring_home(&gpu.stream, Access::Write));
+                if ready.is_ok() {
+                    drop(slice)
+                } else {
+                    mem::forget(slice)
+                }
+                context.record_err(earlier.and(ready));
+            }
         }
     }
 }
@@ -119,22 +157,15 @@ impl<T> fmt::Debug for Buffer<T> {
 }
 
 mod place {
-    /// Where a slice lies. Dropping it, after the launch, tells cudarc that the stream has used the slice.
+    /// Where a slice lies, and how its use is to be ordered.
     /// No other crate can name it, and so none can implement the traits that return it.
     pub struct Place<'a> {
         pub(crate) address: u64,
         pub(crate) len: usize,
-        pub(crate) order: Option<cudarc::driver::SyncOnDrop<'a>>,
+        pub(crate) claim: Option<super::Claim<'a>>,
     }
 }
 pub(crate) use place::Place;
-
-impl<'a> Place<'a> {
-    #[inline]
-    fn of_cudarc(len: usize, (address, order): (u64, SyncOnDrop<'a>)) -> Self {
-        Self { address, len, order: Some(order) }
-    }
-}
 
 /// Device memory that a kernel can read as `&[T]`: a [`Buffer`], or a cudarc slice or view.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not device memory that holds `{T}`")]
@@ -155,55 +186,55 @@ fn foreign() -> Error {
     Error::usage("the buffer belongs to another device than the kernel")
 }
 
-impl<T> In<T> for Buffer<T> {
-    #[inline]
-    fn locate<'a>(&'a self, device: &'a Device) -> Result<Place<'a>> {
-        match &self.slice {
-            Some(slice) => slice.locate(device),
-            None if device.shares_memory(&self.device) => {
-                Ok(Place { address: self.address, len: self.len, order: None })
-            }
-            None => Err(foreign()),
-        }
-    }
-}
-
-impl<T> Out<T> for Buffer<T> {
-    #[inline]
-    fn locate_mut<'a>(&'a mut self, device: &'a Device) -> Result<Place<'a>> {
-        match self {
-            Self { slice: Some(slice), .. } => slice.locate_mut(device),
-            simulated => simulated.locate(device),
-        }
-    }
-}
-
-/// The stream of `device`, if it can use the memory of `slice`.
+/// The stream of `device`, if it can use memory that was allocated on `home`.
 #[inline]
-fn stream_for<'a, T>(
-    slice: &impl DeviceSlice<T>,
-    device: &'a Device,
-) -> Result<&'a cudarc::driver::CudaStream> {
-    let same = |stream: &&std::sync::Arc<cudarc::driver::CudaStream>| {
-        stream.context().cu_ctx() == slice.stream().context().cu_ctx()
-    };
-    device.stream().filter(same).map(|stream| &**stream).ok_or_else(foreign)
+fn stream_for<'a>(home: &CudaStream, device: &'a Device) -> Result<&'a CudaStream> {
+    match device.stream() {
+        Some(stream) if stream.context().cu_ctx() == home.context().cu_ctx() => Ok(stream),
+        _ => Err(foreign()),
+    }
 }
+
+macro_rules! buffer {
+    ($trait:ident::$method:ident($($mut:tt)?) by $pointer:ident as $access:ident) => {
+        impl<T> $trait<T> for Buffer<T> {
+            #[inline]
+            fn $method<'a>(&'a $($mut)? self, device: &'a Device) -> Result<Place<'a>> {
+                let claim = match (&$($mut)? self.slice, self.device.stream()) {
+                    (Some(slice), Some(home)) => {
+                        let stream = stream_for(home, device)?;
+                        let (_, guard) = slice.$pointer(stream);
+                        Claim::new(home, stream, Access::$access, Some(&self.history), guard)
+                    }
+                    _ if Arc::ptr_eq(&device.0, &self.device.0) => None,
+                    _ => return Err(foreign()),
+                };
+                Ok(Place { address: self.address, len: self.len, claim })
+            }
+        }
+    };
+}
+
+buffer!(In::locate() by device_ptr as Read);
+buffer!(Out::locate_mut(mut) by device_ptr_mut as Write);
 
 macro_rules! cudarc_slice {
-    ($trait:ident::$method:ident($($mut:tt)?) by $pointer:ident for $slice:ty) => {
+    ($trait:ident::$method:ident($($mut:tt)?) by $pointer:ident as $access:ident for $slice:ty) => {
         impl<T> $trait<T> for $slice {
             #[inline]
             fn $method<'a>(&'a $($mut)? self, device: &'a Device) -> Result<Place<'a>> {
-                let stream = stream_for(self, device)?;
-                Ok(Place::of_cudarc(self.len(), self.$pointer(stream)))
+                // SAFETY: the slice keeps its stream alive, outside itself, and stays borrowed for `'a`.
+                let home: &'a CudaStream = unsafe { &*Arc::as_ptr(DeviceSlice::stream(self)) };
+                let (stream, len) = (stream_for(home, device)?, self.len());
+                let (address, guard) = self.$pointer(stream);
+                Ok(Place { address, len, claim: Claim::new(home, stream, Access::$access, None, guard) })
             }
         }
     };
 }
 
-cudarc_slice!(In::locate() by device_ptr for CudaSlice<T>);
-cudarc_slice!(In::locate() by device_ptr for CudaView<'_, T>);
-cudarc_slice!(In::locate() by device_ptr for CudaViewMut<'_, T>);
-cudarc_slice!(Out::locate_mut(mut) by device_ptr_mut for CudaSlice<T>);
-cudarc_slice!(Out::locate_mut(mut) by device_ptr_mut for CudaViewMut<'_, T>);
+cudarc_slice!(In::locate() by device_ptr as Read for CudaSlice<T>);
+cudarc_slice!(In::locate() by device_ptr as Read for CudaView<'_, T>);
+cudarc_slice!(In::locate() by device_ptr as Read for CudaViewMut<'_, T>);
+cudarc_slice!(Out::locate_mut(mut) by device_ptr_mut as Write for CudaSlice<T>);
+cudarc_slice!(Out::locate_mut(mut) by device_ptr_mut as Write for CudaViewMut<'_, T>);

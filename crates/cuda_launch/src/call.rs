@@ -1,9 +1,8 @@
 //! The arguments of one launch, laid out by the kernel ABI.
 
-use cudarc::driver::SyncOnDrop;
-
 use crate::buffer::Place;
 use crate::device::copy_bytes;
+use crate::order::Claim;
 use crate::{Error, In, Kernel, Launch, Out, Result};
 
 /// A kernel and the arguments given so far, which stay borrowed until the launch is queued.
@@ -21,7 +20,7 @@ pub struct Call<'a> {
     bytes: Vec<u8>,
     /// Where each parameter ends in `bytes`.
     ends: Vec<usize>,
-    orders: Vec<SyncOnDrop<'a>>,
+    claims: Vec<Claim<'a>>,
     error: Option<Error>,
 }
 
@@ -32,7 +31,7 @@ impl<'a> Call<'a> {
             kernel,
             bytes: Vec::with_capacity(256),
             ends: Vec::with_capacity(16),
-            orders: Vec::new(),
+            claims: Vec::new(),
             error: None,
         }
     }
@@ -58,14 +57,8 @@ impl<'a> Call<'a> {
     #[inline]
     fn place(mut self, place: Result<Place<'a>>, with_len: bool) -> Self {
         match place {
-            Ok(Place { address, len, order }) => {
-                // With one stream cudarc records nothing, so there is nothing to keep.
-                let tracked = self
-                    .kernel
-                    .device()
-                    .stream()
-                    .is_some_and(|s| s.context().is_managing_stream_synchronization());
-                self.orders.extend(order.filter(|_| tracked));
+            Ok(Place { address, len, claim }) => {
+                self.claims.extend(claim);
                 if with_len { self.value(address).value(len) } else { self.value(address) }
             }
             Err(error) => {
@@ -122,14 +115,14 @@ impl<'a> Call<'a> {
     /// # Safety
     /// The arguments are those that the kernel takes, in number and type, and they meet its own conditions.
     #[inline]
-    pub unsafe fn launch(self, launch: Launch) -> Result<()> {
+    pub unsafe fn launch(mut self, launch: Launch) -> Result<()> {
         if let Some(error) = self.error {
             return Err(error);
         }
         let mut start = 0;
         let parameters = self.ends.iter().map(|&end| &self.bytes[std::mem::replace(&mut start, end)..end]);
         // SAFETY: the caller's promise.
-        unsafe { self.kernel.launch(&launch, parameters) }
+        unsafe { self.kernel.launch(&launch, parameters, &mut self.claims) }
     }
 }
 

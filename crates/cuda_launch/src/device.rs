@@ -150,15 +150,6 @@ impl Device {
         }
     }
 
-    /// Whether kernels of this device can use memory of `other`.
-    pub(crate) fn shares_memory(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-            || self
-                .stream()
-                .zip(other.stream())
-                .is_some_and(|(a, b)| a.context().cu_ctx() == b.context().cu_ctx())
-    }
-
     /// Copies to the device, after the launches so far.
     ///
     /// # Safety

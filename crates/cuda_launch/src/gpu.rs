@@ -1,7 +1,7 @@
 //! The calls to the driver that cudarc has no safe form of.
 
 use std::ffi::{CStr, c_void};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result, sys};
 
@@ -61,7 +61,22 @@ impl Drop for Mapped {
 
 pub(crate) struct Gpu {
     pub(crate) stream: Arc<CudaStream>,
-    pub(crate) report: Mapped,
+    pub(crate) report: Arc<Mapped>,
+}
+
+/// The panic report of a context. Its streams share one, since a kernel's panic fails the next wait on any of them.
+fn report_of(context: &Arc<CudaContext>) -> Result<Arc<Mapped>> {
+    static REPORTS: Mutex<Vec<Weak<Mapped>>> = Mutex::new(Vec::new());
+    let mut reports = REPORTS.lock().unwrap_or_else(PoisonError::into_inner);
+    reports.retain(|report| report.strong_count() > 0);
+    if let Some(report) = reports.iter().filter_map(Weak::upgrade).find(|report| report.context == *context) {
+        return Ok(report);
+    }
+    let mut report = Mapped::new(context, REPORT_BYTES)?;
+    report.write(&[0; REPORT_BYTES]);
+    let report = Arc::new(report);
+    reports.push(Arc::downgrade(&report));
+    Ok(report)
 }
 
 /// The number of GPUs, or why there is none.
@@ -79,9 +94,7 @@ pub(crate) fn count() -> Result<usize> {
 
 impl Gpu {
     pub(crate) fn new(stream: Arc<CudaStream>) -> Result<Self> {
-        let mut report = Mapped::new(stream.context(), REPORT_BYTES)?;
-        report.write(&[0; REPORT_BYTES]);
-        Ok(Self { stream, report })
+        Ok(Self { report: report_of(stream.context())?, stream })
     }
 
     pub(crate) fn context(&self) -> &Arc<CudaContext> {

@@ -29,6 +29,7 @@ mod error;
 mod gpu;
 mod launch;
 mod module;
+mod order;
 mod panic;
 mod program;
 mod tensor_map;

@@ -9,6 +9,7 @@ use cudarc::driver::{DriverError, result, sys};
 
 use crate::device::{Backend, lock};
 use crate::gpu::Gpu;
+use crate::order::{Claim, in_order};
 use crate::panic::REPORT_POINTER;
 use crate::{Call, Device, Error, Result};
 
@@ -221,6 +222,7 @@ impl Kernel {
         &self,
         launch: &crate::Launch,
         parameters: impl Iterator<Item = &'p [u8]>,
+        claims: &mut [Claim<'_>],
     ) -> Result<()> {
         match (&*self.device().0, &self.module.0.decoded) {
             (Backend::Gpu(gpu), _) => {
@@ -228,7 +230,7 @@ impl Kernel {
                 let launched = gpu.context().bind_to_thread().and_then(|()| {
                     self.prepare(gpu, launch.shared_bytes)?;
                     // SAFETY: the caller's promise.
-                    unsafe { gpu.launch(self.function, launch, &mut pointers) }
+                    in_order(claims, || unsafe { gpu.launch(self.function, launch, &mut pointers) })
                 });
                 launched.map_err(|error| gpu.error(&format!("launch `{}` with {launch:?}", self.name), error))
             }

@@ -1,0 +1,370 @@
+//! The order of launches, copies and drops across streams, threads and GPUs.
+//!
+//! They run on `stand-ins/libcuda.rs`, which fails any order that is not certain. With `NVVM_DEVICE=gpu` and
+//! `--skip on_the_stand_in` they run on the real driver, where a slow kernel turns a wrong order into a wrong value.
+
+#![cfg(target_os = "linux")]
+
+use std::ffi::CStr;
+use std::process::Command;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::{env, thread};
+
+use cuda_launch::cudarc::driver::{CudaContext, CudaSlice, CudaStream, sys};
+use cuda_launch::{DEVICE_VAR, Device, In, Kernel, Launch, Out, Result};
+use libloading::Library;
+
+/// `step(from, to, cycles)` lets that many cycles pass, then stores `*from + 1`.
+const PTX: &str = ".version 7.0
+.target sm_75
+.address_size 64
+.visible .entry step(.param .u64 from, .param .u64 to, .param .u64 cycles) {
+    .reg .pred p; .reg .b32 x; .reg .b64 at, now, end;
+    ld.param.u64 end, [cycles]; mov.u64 now, %clock64; add.u64 end, end, now;
+again:
+    mov.u64 now, %clock64; setp.lt.u64 p, now, end; @p bra again;
+    ld.param.u64 at, [from]; ld.volatile.u32 x, [at]; add.u32 x, x, 1;
+    ld.param.u64 at, [to]; st.volatile.u32 [at], x;
+    ret;
+}";
+
+const SLOW: u64 = 100_000_000;
+const FAST: u64 = 0;
+
+/// Once it is loaded, cudarc finds it by its `soname`.
+static STAND_IN: LazyLock<Library> = LazyLock::new(|| {
+    let file = concat!(env!("CARGO_TARGET_TMPDIR"), "/libcuda-with-order.so");
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    rustc.args(["--edition=2024", "--crate-type=cdylib", "-Clink-arg=-Wl,-soname,libcuda.so", "-o", file]);
+    assert!(
+        rustc
+            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stand-ins/libcuda.rs"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    // SAFETY: it has no initialiser.
+    unsafe { Library::new(file) }.unwrap()
+});
+
+/// Calls one of the stand-in's own functions, each of which fills a `T` and takes up to two streams.
+fn ask<T>(name: &str, mut answer: T, streams: [sys::CUstream; 2]) -> T {
+    type Function<T> = extern "C" fn(&mut T, sys::CUstream, sys::CUstream) -> i32;
+    // SAFETY: as said above.
+    let function = unsafe { STAND_IN.get::<Function<T>>(name) }.unwrap();
+    assert_eq!(function(&mut answer, streams[0], streams[1]), 0);
+    answer
+}
+
+/// Runs one test at a time, since another's waits could hide a fault, and returns the stand-in's complaints.
+fn violations(test: impl FnOnce() -> Result<()>) -> String {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let is_real = env::var_os(DEVICE_VAR).is_some_and(|device| device == "gpu");
+    let take = || if is_real { [0; 4096] } else { ask("mockTakeViolations", [0; 4096], Default::default()) };
+    take();
+    test().unwrap();
+    CStr::from_bytes_until_nul(&take()).unwrap().to_str().unwrap().to_owned()
+}
+
+#[track_caller]
+fn check(test: impl FnOnce() -> Result<()>) {
+    assert_eq!(violations(test), "");
+}
+
+/// A stream with the kernel loaded.
+struct Lane {
+    device: Device,
+    kernel: Kernel,
+}
+
+impl Lane {
+    fn new(stream: Arc<CudaStream>) -> Result<Self> {
+        let device = Device::from_stream(stream)?;
+        let lane = Self { kernel: device.load(PTX.as_bytes())?.kernel("step")?, device };
+        // A first launch may wait for the whole GPU.
+        lane.step(FAST, &lane.device.zeros(1)?, &mut lane.device.zeros(1)?)?;
+        lane.device.synchronize().map(|()| lane)
+    }
+
+    fn stream(&self) -> &Arc<CudaStream> {
+        self.device.stream().unwrap()
+    }
+
+    fn step(&self, cycles: u64, from: &impl In<u32>, to: &mut impl Out<u32>) -> Result<()> {
+        let call = self.kernel.call().input_reference(from).output_reference(to).value(cycles);
+        // SAFETY: these are the kernel's types.
+        unsafe { call.launch(Launch::new(1, 1)) }
+    }
+}
+
+/// Checks `test` on three streams of one GPU, made in each way that cudarc treats differently. The first is the home.
+#[track_caller]
+fn on_three_streams(test: impl Fn([Lane; 3]) -> Result<()>) {
+    let context = || CudaContext::new(0).unwrap();
+    let own = |context: &Arc<CudaContext>| context.new_stream().unwrap();
+    let ways: [&dyn Fn(Arc<CudaContext>) -> [Arc<CudaStream>; 3]; 6] = [
+        &|one| [own(&one), own(&one), own(&one)],
+        &|one| [one.default_stream(), own(&one), own(&one)],
+        &|one| [one.default_stream(), own(&context()), own(&context())],
+        &|one| [own(&one), own(&context()), context().default_stream()],
+        &|one| [one.per_thread_stream(), own(&context()), own(&context())],
+        &|one| [own(&one), context().per_thread_stream(), own(&one)],
+    ];
+    for (number, streams) in ways.iter().enumerate() {
+        let found = violations(|| test(streams(context()).map(|stream| Lane::new(stream).unwrap())));
+        assert_eq!(found, "", "in way {number}");
+    }
+}
+
+fn on_another_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| scope.spawn(work).join().unwrap())
+}
+
+/// The tests that hold for a `Buffer` and a cudarc slice alike, given how to make and read one.
+macro_rules! for_memory {
+    ($module:ident, $make:expr, $read:expr) => {
+        mod $module {
+            use super::*;
+
+            #[test]
+            fn a_drop_comes_after_every_reader() {
+                on_three_streams(|[home, first, second]| {
+                    let (mut one, mut two) = (first.device.zeros(1)?, second.device.zeros(1)?);
+                    let (shared, mut three) = ($make(&home, 10), home.device.zeros(1)?);
+                    first.step(SLOW, &shared, &mut one)?;
+                    second.step(FAST, &shared, &mut two)?;
+                    home.step(FAST, &shared, &mut three)?;
+                    drop(shared);
+                    let _in_its_place = $make(&home, 99);
+                    assert_eq!([one.to_vec()?, two.to_vec()?, three.to_vec()?], [[11]; 3]);
+                    Ok(())
+                });
+            }
+
+            #[test]
+            fn a_drop_comes_after_the_work_of_streams_that_are_gone() {
+                on_three_streams(|[home, first, second]| {
+                    let (from, mut to) = ($make(&home, 10), $make(&home, 0));
+                    first.step(SLOW, &from, &mut to)?;
+                    drop((first, second, from));
+                    let _in_its_place = $make(&home, 99);
+                    assert_eq!($read(&to), [11]);
+                    Ok(())
+                });
+            }
+
+            #[test]
+            fn reads_and_writes_keep_the_hosts_order() {
+                on_three_streams(|lanes| {
+                    let (mut a, mut b, mut c) =
+                        ($make(&lanes[0], 0), $make(&lanes[0], 0), $make(&lanes[0], 0));
+                    for [x, y, z] in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [1, 1, 0], [1, 0, 1]] {
+                        let start = $read(&a)[0];
+                        lanes[x].step(SLOW, &a, &mut b)?;
+                        // A write after a read, a write after a write, and a read after a write.
+                        lanes[y].step(FAST, &$make(&lanes[y], start + 100), &mut a)?;
+                        lanes[z].step(SLOW / 2, &b, &mut c)?;
+                        lanes[x].step(FAST, &a, &mut c)?;
+                        assert_eq!([$read(&b), $read(&c)], [[start + 1], [start + 102]]);
+                    }
+                    Ok(())
+                });
+            }
+        }
+    };
+}
+
+for_memory!(buffer, buffer_of, values_of_buffer);
+for_memory!(slice, slice_of, values_of_slice);
+
+fn buffer_of(lane: &Lane, value: u32) -> cuda_launch::Buffer<u32> {
+    lane.device.upload(&[value]).unwrap()
+}
+
+fn values_of_buffer(buffer: &cuda_launch::Buffer<u32>) -> Vec<u32> {
+    buffer.to_vec().unwrap()
+}
+
+fn slice_of(lane: &Lane, value: u32) -> CudaSlice<u32> {
+    lane.stream().clone_htod(&[value]).unwrap()
+}
+
+fn values_of_slice(slice: &CudaSlice<u32>) -> Vec<u32> {
+    slice.stream().clone_dtoh(slice).unwrap()
+}
+
+#[test]
+fn new_memory_is_zeroed_before_another_stream_reads_it() {
+    on_three_streams(|[home, first, _]| {
+        let (ten, mut busy, mut to) = (buffer_of(&home, 10), buffer_of(&home, 0), buffer_of(&first, 0));
+        home.step(SLOW, &ten, &mut busy)?;
+        drop(busy);
+        first.step(FAST, &home.device.zeros(1)?, &mut to)?;
+        assert_eq!(to.to_vec()?, [1]);
+        Ok(())
+    });
+}
+
+#[test]
+fn copies_and_cudarcs_calls_come_after_other_streams() {
+    on_three_streams(|[home, first, second]| {
+        let (mut a, mut b) = (buffer_of(&home, 10), buffer_of(&home, 0));
+        first.step(SLOW, &a, &mut b)?;
+        a.copy_from(&[20])?;
+        assert_eq!(b.to_vec()?, [11]);
+        second.step(SLOW, &a, &mut b)?;
+        assert_eq!(values_of_slice(b.as_cudarc().unwrap()), [21]);
+        first.step(SLOW, &a, &mut b)?;
+        home.stream().memset_zeros(&mut a.as_cudarc_mut().unwrap())?;
+        let mut c = second.device.zeros(1)?;
+        second.step(FAST, &a, &mut c)?;
+        assert_eq!([b.to_vec()?, c.to_vec()?], [[21], [1]]);
+        Ok(())
+    });
+}
+
+#[test]
+fn any_thread_may_use_and_drop_a_buffer() {
+    on_three_streams(|[home, first, _]| {
+        let (a, mut b, mut c) = (buffer_of(&home, 10), home.device.zeros(1)?, home.device.zeros(1)?);
+        on_another_thread(|| home.step(SLOW, &a, &mut b))?;
+        on_another_thread(|| first.step(SLOW, &b, &mut c))?;
+        on_another_thread(|| drop((a, b)));
+        let _in_their_place = [buffer_of(&home, 99), buffer_of(&home, 99)];
+        assert_eq!(on_another_thread(|| c.to_vec())?, [12]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_drop_comes_after_more_readers_than_are_kept_on_record() {
+    check(|| {
+        let home = Lane::new(CudaContext::new(0)?.default_stream())?;
+        let context = CudaContext::new(0)?;
+        let lanes: Vec<_> = (0..70).map(|_| Lane::new(context.new_stream()?)).collect::<Result<_>>()?;
+        let mut results: Vec<_> = lanes.iter().map(|lane| buffer_of(lane, 0)).collect();
+        let shared = buffer_of(&home, 10);
+        for (number, (lane, result)) in lanes.iter().zip(&mut results).enumerate() {
+            lane.step(if number == 0 { SLOW } else { FAST }, &shared, result)?;
+        }
+        drop(shared);
+        let _in_its_place = buffer_of(&home, 99);
+        assert!(results.iter().all(|result| values_of_buffer(result) == [11]));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_capture_takes_memory_of_any_stream() {
+    check(|| {
+        let (home, context) = (Lane::new(CudaContext::new(0)?.default_stream())?, CudaContext::new(0)?);
+        // SAFETY: its slices stay on their stream. A capture cannot wait for cudarc's events from before it.
+        unsafe { context.disable_event_tracking() };
+        let own = Lane::new(context.new_stream()?)?;
+        let (a, mut b, mut c) = (buffer_of(&home, 10), buffer_of(&own, 0), slice_of(&home, 0));
+        home.step(FAST, &a, &mut b)?;
+        b.copy_from(&[0])?;
+        home.step(FAST, &b, &mut c)?;
+        home.device.synchronize()?;
+
+        own.stream().begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)?;
+        own.step(FAST, &a, &mut b)?;
+        own.step(FAST, &b, &mut c)?;
+        let flags = sys::CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
+        let graph = own.stream().end_capture(flags)?;
+        assert_eq!(values_of_slice(&c), [1]);
+        // The stand-in makes no graph.
+        if let Some(graph) = graph {
+            graph.launch()?;
+            own.device.synchronize()?;
+            assert_eq!(values_of_slice(&c), [12]);
+        }
+        Ok(())
+    });
+}
+
+mod on_the_stand_in {
+    use super::*;
+
+    #[test]
+    fn a_wrong_order_is_noticed() {
+        let found = violations(|| {
+            let context = CudaContext::new(0)?;
+            let (home, other) = (Lane::new(context.new_stream()?)?, Lane::new(context.new_stream()?)?);
+            let (from, mut to) = (buffer_of(&home, 0), buffer_of(&other, 0));
+            let call = other.kernel.call().value(from.as_ptr()).output_pointer(&mut to).value(FAST);
+            // SAFETY: the stand-in frees nothing.
+            unsafe { call.launch(Launch::new(1, 1)) }
+        });
+        assert_eq!(found, "a free is not ordered after a kernel's read\n");
+    }
+
+    #[test]
+    fn each_gpu_keeps_its_own_memory() {
+        check(|| {
+            let gpu = |ordinal| Lane::new(CudaContext::new(ordinal)?.default_stream());
+            let (first, second) = (gpu(0)?, gpu(1)?);
+            let (buffer, slice, mut to) = (buffer_of(&first, 0), slice_of(&first, 0), buffer_of(&second, 0));
+            for result in [second.step(FAST, &buffer, &mut to), second.step(FAST, &slice, &mut to)] {
+                assert!(result.unwrap_err().to_string().contains("another device"));
+            }
+            first.device.synchronize()?;
+            drop(slice);
+            second.device.synchronize()?;
+            drop(buffer);
+            drop(to);
+            Ok(())
+        });
+    }
+
+    #[test]
+    fn a_stream_that_captures_lends_no_memory() {
+        check(|| {
+            let own = || Lane::new(CudaContext::new(0)?.new_stream()?);
+            let (home, other) = (Lane::new(CudaContext::new(0)?.per_thread_stream())?, own()?);
+            let (from, mut to) = (buffer_of(&home, 0), buffer_of(&other, 0));
+            home.stream().begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
+            let error = other.step(FAST, &from, &mut to).unwrap_err();
+            assert!(error.to_string().contains("CAPTURE_ISOLATION"), "{error}");
+            let flags = sys::CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
+            home.stream().end_capture(flags)?;
+            Ok(())
+        });
+    }
+
+    #[test]
+    fn one_stream_costs_no_more_events_than_in_cudarc() {
+        check(|| {
+            let calls = || ask("mockEventCalls", 0u64, Default::default());
+            let context = || CudaContext::new(0);
+            // On a stream of its own making, cudarc waits three times and records twice.
+            for (stream, expected) in
+                [(context()?.default_stream(), [0, 0]), (context()?.new_stream()?, [4, 5])]
+            {
+                let lane = Lane::new(stream)?;
+                let (a, mut b) = (buffer_of(&lane, 0), buffer_of(&lane, 0));
+                let (c, mut d) = (slice_of(&lane, 0), slice_of(&lane, 0));
+                let start = calls();
+                lane.step(FAST, &a, &mut b)?;
+                let between = calls();
+                lane.step(FAST, &c, &mut d)?;
+                assert_eq!([between - start, calls() - between], expected);
+            }
+            Ok(())
+        });
+    }
+
+    #[test]
+    fn streams_that_only_share_a_buffer_to_read_run_side_by_side() {
+        on_three_streams(|[home, first, second]| {
+            let (shared, mut one, mut two) = (buffer_of(&home, 0), buffer_of(&home, 0), buffer_of(&home, 0));
+            first.step(FAST, &shared, &mut one)?;
+            second.step(FAST, &shared, &mut two)?;
+            for later in [&home, &second] {
+                assert!(!ask("mockComesAfter", true, [later, &first].map(|lane| lane.stream().cu_stream())));
+            }
+            Ok(())
+        });
+    }
+}
