@@ -1,9 +1,10 @@
 //! One block: running its warps in turn, and its barriers.
 
-use super::Device;
+use super::device::Device;
+use super::lanes::lanes;
 use super::spaces::SharedMemory;
-use super::thread::{Place, State, Thread};
-use super::warp::{self, lanes};
+use super::thread::{Place, Progress, State, Thread};
+use super::warp;
 use crate::error::{Fault, FaultKind, Site, Trouble, trouble};
 use crate::launch::unrank;
 use crate::program::{BarrierKind, Op, Rare};
@@ -11,14 +12,6 @@ use crate::program::{BarrierKind, Op, Rare};
 /// How often a warp's lanes may meet in one round, before the other warps get their turn.
 const MOST_MEETINGS: u32 = 64;
 const MOST_FRAMES: usize = 32;
-
-/// The best that any thread did in a round.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Progress {
-    None,
-    Polling,
-    Working,
-}
 
 /// The warps that have arrived at one of the 16 barriers.
 #[derive(Clone, Default)]

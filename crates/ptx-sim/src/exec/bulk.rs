@@ -1,8 +1,8 @@
 //! The copy engine: `cp.async.bulk`, with and without a tensor map.
 
+use super::lanes::lanes;
 use super::mbarrier;
 use super::spaces::Spaces;
-use super::warp::lanes;
 use crate::error::{FaultKind, Outcome, trouble};
 use crate::memory::{MOST_SHARED, SHARED_RANK_SHIFT};
 use crate::program::{Access, MbarrierOp, Space};

@@ -1,10 +1,10 @@
 //! Tensor-core instructions, a warp at a time. Products are summed in `f64` and rounded once, which is within the
 //! error that PTX allows.
 
+use super::lanes::lanes;
 use super::races::Touch;
 use super::spaces::SharedMemory;
 use super::thread::{State, Thread};
-use super::warp::lanes;
 use crate::decode::{Format, Type};
 use crate::error::{FaultKind, Outcome, Trouble, trouble};
 use crate::program::{Matrix, Wide};

@@ -5,6 +5,8 @@
 
 mod block;
 mod bulk;
+mod device;
+mod lanes;
 mod matrix;
 mod mbarrier;
 mod printf;
@@ -14,31 +16,15 @@ mod spaces;
 mod thread;
 mod warp;
 
-use self::block::{Block, Progress};
+use self::block::Block;
+pub(crate) use self::device::Device;
 use self::spaces::SharedMemory;
-use self::thread::State;
-use crate::Limits;
+use self::thread::{Progress, State};
 use crate::error::{Fault, FaultKind, trouble};
 use crate::launch::{Plan, unrank, volume};
-use crate::memory::Memory;
-use crate::program::Program;
 
 /// Outside a cooperative launch, no more clusters become resident once this many threads are.
 const MOST_RESIDENT_THREADS: u64 = 4096;
-
-/// What all threads of a launch share.
-pub(crate) struct Device<'a> {
-    pub(crate) program: &'a Program,
-    pub(crate) plan: Plan<'a>,
-    pub(crate) limits: &'a Limits,
-    pub(crate) memory: &'a mut Memory,
-    pub(crate) output: &'a mut Vec<u8>,
-    /// The instructions executed so far, and their number when a thread last exited.
-    pub(crate) clock: &'a mut u64,
-    pub(crate) last_exit: u64,
-    /// The bytes that all threads' stacks and registers have grown by.
-    pub(crate) stack_growth: usize,
-}
 
 struct Cluster {
     blocks: Vec<Block>,

@@ -1,6 +1,6 @@
 //! Loads and stores: finding the bytes that an address names in a state space, or saying why there are none.
 
-use super::Device;
+use super::device::Device;
 use super::races::{Races, Touch};
 use crate::error::{FaultKind, Outcome, Trouble, trouble};
 use crate::memory::{

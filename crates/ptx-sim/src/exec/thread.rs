@@ -1,8 +1,8 @@
 //! One thread: its registers and stack, and the loop that executes its instructions.
 
-use super::block::Progress;
+use super::device::Device;
 use super::spaces::{SharedMemory, Spaces};
-use super::{Device, bulk, mbarrier, runtime};
+use super::{bulk, mbarrier, runtime};
 use crate::error::{FaultKind, Outcome, trouble};
 use crate::launch::{unrank, volume};
 use crate::memory::{FUNCTION_STRIDE, FUNCTION_WINDOW, Kind, STACK_BASE};
@@ -18,6 +18,14 @@ const POLLS: u32 = 32;
 const MOST_STACK_GROWTH: usize = 2 << 30;
 /// What a call counts for against the stack limit, besides its frame and registers.
 const CALL_BYTES: usize = size_of::<Caller>();
+
+/// The best that any thread did in a round.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Progress {
+    None,
+    Polling,
+    Working,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum State {

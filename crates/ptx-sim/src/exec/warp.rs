@@ -1,5 +1,6 @@
 //! The operations in which a warp's lanes meet: shuffles, votes, matches and reductions.
 
+use super::lanes::{lanes, mask_of};
 use super::matrix;
 use super::spaces::SharedMemory;
 use super::thread::{State, Thread};
@@ -8,19 +9,6 @@ use crate::program::{Collective, Op, Program, Rare, Reduction, Wide};
 
 /// What a shuffle reads from a lane that takes no part, where a GPU gives any value.
 const UNSPECIFIED: u64 = 0xdead_beef;
-
-/// The numbers of the bits set in `mask`, rising.
-pub(super) fn lanes(mut mask: u32) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(lane)
-    })
-}
-
-fn mask_of(lanes: impl Iterator<Item = usize>) -> u32 {
-    lanes.fold(0, |mask, lane| mask | 1 << lane)
-}
 
 /// The operation that a lane waits at, its mask and its operands.
 fn request<'p>(program: &'p Program, thread: &Thread) -> (Collective, u32, &'p Wide) {
