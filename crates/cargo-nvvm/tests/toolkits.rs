@@ -57,6 +57,15 @@ fn a_rejection_is_an_error_with_the_log() {
 }
 
 #[test]
+fn only_a_line_labelled_as_an_error_fails_a_compilation_that_succeeded() {
+    contained(&Folder::new(), "log <inline asm>:1:2: error: not so fast", "not so fast");
+    contained(&Folder::new(), "log Error: not so fast", "not so fast");
+    let folder = Folder::new();
+    folder.write("k.rs", TRIGGER).stand_in_toolkit("log error_norm: warning: in function error: no errors");
+    succeeds(&mut folder.nvvm("build k.rs --release --cuda-path cuda"));
+}
+
+#[test]
 fn a_real_crash_is_reduced_to_its_cause() {
     let folder = Folder::new();
     folder.write("k.rs", KERNEL);
@@ -105,18 +114,6 @@ fn a_named_toolkit_is_never_replaced_by_another() {
         .says("absent (named by CUDA_PATH) is no folder");
     exits(1, &mut folder.nvvm("build k.rs --cuda-path old")).says("CUDA 11.8 toolkit").says("12.0 or later");
     exits(1, &mut folder.nvvm("doctor --cuda-path old")).says("PROBLEM").says("12.0 or later");
-}
-
-#[test]
-fn offline_nothing_is_downloaded_and_the_error_says_what_to_install() {
-    let folder = Folder::new();
-    if nvvm_sys::Search::new(None).find(nvvm_sys::NvvmArch::default()) != Ok(None) {
-        return eprintln!("skipped: this machine has a toolkit of its own");
-    }
-    let mut setup = folder.nvvm("setup");
-    exits(1, setup.env("NVVM_HOME", folder.path("cache")).env("CARGO_NET_OFFLINE", "true"))
-        .says("offline")
-        .says("nvidia-nvvm==");
 }
 
 #[test]

@@ -154,9 +154,12 @@ fn interpret(output: &Output, timeout: Duration) -> Result<Compiled, Failure> {
     }
 }
 
+/// Whether a line of the log is an error by its label, as in `k.ll:3: error: why`, whatever names its text holds.
 fn is_error(line: &str) -> bool {
     let line = line.to_lowercase();
-    line.starts_with("error") || line.contains(" error: ")
+    let before_colons = line.split_inclusive(':').filter_map(|field| field.strip_suffix(':'));
+    let mut labels = before_colons.filter_map(|field| field.split_whitespace().next_back());
+    labels.find(|label| ["error", "warning", "remark", "note"].contains(label)) == Some("error")
 }
 
 /// Does the child's work and exits if this process is the child of a [`Worker`]; else returns.

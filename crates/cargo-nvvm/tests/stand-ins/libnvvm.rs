@@ -1,10 +1,15 @@
 //! A libnvvm that crashes, hangs or refuses, as `BEHAVIOUR` says, on any module with the number 48879 in it.
+//! With `log TEXT` it succeeds, and has that text in its log.
 
 #![allow(non_snake_case)]
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 static TRIGGERED: AtomicBool = AtomicBool::new(false);
+
+fn log() -> String {
+    format!("{}\0", env!("BEHAVIOUR").strip_prefix("log ").unwrap_or("not so fast"))
+}
 
 macro_rules! functions {
     ($(fn $name:ident($($parameter:ident: $ty:ty),*) $body:block)*) => {
@@ -21,8 +26,11 @@ functions! {
     fn nvvmVerifyProgram() {}
     fn nvvmGetCompiledResultSize(_program: usize, size: &mut usize) { *size = 1 }
     fn nvvmGetCompiledResult(_program: usize, text: &mut u8) { *text = 0 }
-    fn nvvmGetProgramLogSize(_program: usize, size: &mut usize) { *size = 12 }
-    fn nvvmGetProgramLog(_program: usize, text: &mut [u8; 12]) { *text = *b"not so fast\0" }
+    fn nvvmGetProgramLogSize(_program: usize, size: &mut usize) { *size = log().len() }
+    fn nvvmGetProgramLog(_program: usize, text: *mut u8) {
+        // SAFETY: the caller passes a buffer of the size that it was told.
+        unsafe { text.copy_from(log().as_ptr(), log().len()) }
+    }
     fn nvvmAddModuleToProgram(_program: usize, text: *const u8, size: usize) {
         // SAFETY: the caller passes a buffer of this size.
         let text = unsafe { std::slice::from_raw_parts(text, size) };
@@ -34,7 +42,8 @@ functions! {
             // SAFETY: none; the crash is what is wanted.
             "crash" => unsafe { std::ptr::dangling_mut::<u64>().write_volatile(0) },
             "hang" => loop { std::thread::park() },
-            _ => return 9,
+            "reject" => return 9,
+            _ => {}
         }
     }
 }
