@@ -26,9 +26,12 @@ pub(crate) fn scratch(name: &str) -> Result<PathBuf> {
 
 /// The value of a module's `RUST_STACK_BYTES`, which PTX gives as bytes without the final zeros.
 pub(crate) fn stack_estimate(ptx: &str) -> Option<usize> {
-    let value = ptx.split_once("RUST_STACK_BYTES[4]")?.1.split_once(';')?.0;
-    let bytes = value.split([' ', '=', '{', ',', '}']).filter(|byte| !byte.is_empty());
-    bytes.rev().try_fold(0, |sum, byte| Some(sum << 8 | byte.parse::<usize>().ok()?))
+    let item = ptx_syntax::items(ptx).find(|item| item.name() == Some("RUST_STACK_BYTES"))?;
+    let ptx_syntax::ItemKind::Variable(ptx_syntax::Variable { mut value, .. }) = item.kind else {
+        return None;
+    };
+    let bytes = if value.eat(b'{') { value.list(b'}', ptx_syntax::Lexer::small).ok()? } else { Vec::new() };
+    Some(bytes.iter().rev().fold(0, |sum, &byte| sum << 8 | byte as usize))
 }
 
 pub(crate) fn read(file: &Path) -> Result<String> {

@@ -21,6 +21,7 @@ const CRATES: &[&str] = &[
     "nvvm-setup",
     "nvvm-sys",
     "ptx-sim",
+    "ptx-syntax",
 ];
 
 #[derive(Args)]

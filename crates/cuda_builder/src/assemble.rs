@@ -6,6 +6,7 @@ use std::process::Command;
 
 use nvvm_setup::Context;
 use nvvm_sys::Toolkit;
+use ptx_syntax::ItemKind;
 
 use crate::error::Result;
 use crate::{CudaBuilderError, NvvmArch};
@@ -15,11 +16,12 @@ pub fn assemble(toolkit: &Toolkit, arch: NvvmArch, ptx: &Path, cubin: &Path) -> 
     let text = fs::read_to_string(ptx).cannot("read", ptx)?;
     let mut ptxas = Command::new(toolkit.tool("ptxas")?);
     ptxas.args(["--verbose", "--gpu-name", arch.sm_name()]).arg(ptx).arg("--output-file").arg(cubin);
-    if text.lines().any(|line| line.starts_with(".target") && line.contains("debug")) {
-        ptxas.arg("--device-debug");
-    } else if text.lines().any(|line| line.trim_start().starts_with(".file")) {
-        ptxas.arg("--generate-line-info");
-    }
+    // `.target` comes before any `.file`.
+    ptxas.args(ptx_syntax::items(&text).find_map(|item| match item.kind {
+        ItemKind::Target(options) if options.contains(&"debug") => Some("--device-debug"),
+        ItemKind::File(_) => Some("--generate-line-info"),
+        _ => None,
+    }));
     run(ptxas)
 }
 

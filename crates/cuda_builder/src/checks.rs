@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-/// A file's number, a line and a column, as `.loc` gives them.
-type Place = [u32; 3];
+use ptx_syntax::{Instruction, ItemKind, Location, Position, Statement};
 
 #[derive(Default)]
 struct Block<'a> {
@@ -14,63 +13,55 @@ struct Block<'a> {
     closed: bool,
     returns: bool,
     /// The file and line of its last instruction.
-    place: Option<Place>,
+    place: Option<Position>,
 }
 
-#[derive(Default)]
 struct Function<'a> {
     blocks: Vec<Block<'a>>,
-    /// Every word in it that may name another function.
+    /// Every word in its calls, among which are the callees.
     mentions: BTreeSet<&'a str>,
-    /// How many braces are open inside it. Those of `asm!` may stand in the first column.
-    depth: usize,
 }
 
 /// A module's control flow.
 pub(crate) struct Module<'a> {
-    files: HashMap<u32, &'a str>,
+    files: HashMap<u32, String>,
     functions: HashMap<&'a str, Function<'a>>,
 }
 
 impl<'a> Module<'a> {
     pub(crate) fn parse(ptx: &'a str) -> Self {
-        let file = |line: &'a str| {
-            let (number, name) = line.trim().strip_prefix(".file")?.split_once('"')?;
-            Some((number.trim().parse().ok()?, name.split('"').next()?))
-        };
-        let mut module = Self { files: ptx.lines().filter_map(file).collect(), functions: HashMap::new() };
-        let (mut name, mut function, mut place, mut callers) =
-            ("", None::<Function<'a>>, None, HashMap::new());
-        for line in ptx.lines().map(str::trim_end) {
-            let Some(open) = &mut function else {
-                if line.contains(".entry ") || line.contains(".func ") {
-                    name = line.trim_end_matches(['(', ')']).rsplit(' ').next().unwrap_or_default();
-                } else if line == "{" {
-                    function = Some(Function { blocks: vec![Block::default()], ..Function::default() });
+        let (mut module, mut bodies) =
+            (Self { files: HashMap::new(), functions: HashMap::new() }, Vec::new());
+        for item in ptx_syntax::items(ptx) {
+            match item.kind {
+                ItemKind::File(file) => drop(module.files.insert(file.number, file.path)),
+                ItemKind::Function(function) => {
+                    bodies.extend(function.body.map(|body| (function.name, body)))
                 }
-                continue;
-            };
-            if line == "}" && open.depth == 0 {
-                module.functions.extend(function.take().map(|function| (name, function)));
-            } else if let Some(location) =
-                line.trim().strip_prefix(".loc").filter(|rest| !rest.starts_with("al"))
-            {
-                place = module.users_place(location, &mut callers).or(place);
-            } else {
-                open.add(line.split("//").next().unwrap_or(line).trim(), place);
+                _ => {}
             }
+        }
+        let (mut place, mut callers) = (None, HashMap::new());
+        for (name, body) in bodies {
+            let mut function = Function { blocks: vec![Block::default()], mentions: BTreeSet::new() };
+            for statement in ptx_syntax::statements(body) {
+                match statement {
+                    Statement::Location(location) => {
+                        place = module.users_place(location, &mut callers).or(place)
+                    }
+                    Statement::Label(label) => function.blocks.push(Block { label, ..Block::default() }),
+                    Statement::Instruction(instruction) => function.add(instruction, place),
+                    Statement::Directive(_) => {}
+                }
+            }
+            module.functions.insert(name, function);
         }
         module
     }
 
     /// The innermost place of a `.loc` that is not in one of Rust's own libraries.
-    fn users_place(&self, location: &str, callers: &mut HashMap<Place, Place>) -> Option<Place> {
-        let numbers = |text: &str| -> Option<Place> {
-            let mut numbers = text.split([' ', '\t', ',']).filter_map(|word| word.parse().ok());
-            Some([numbers.next()?, numbers.next()?, numbers.next()?])
-        };
-        let own = numbers(location).filter(|place| place[1] != 0)?;
-        let caller = location.split_once("inlined_at").and_then(|(_, caller)| numbers(caller));
+    fn users_place(&self, location: Location, callers: &mut HashMap<Position, Position>) -> Option<Position> {
+        let (own, caller) = (Some(location.position).filter(|place| place[1] != 0)?, location.inlined_at);
         let is_library = self
             .files
             .get(&own[0])
@@ -96,30 +87,20 @@ impl<'a> Module<'a> {
 }
 
 impl<'a> Function<'a> {
-    fn add(&mut self, line: &'a str, place: Option<Place>) {
-        self.depth = (self.depth + line.matches('{').count()).saturating_sub(line.matches('}').count());
-        if let Some(label) = line.strip_suffix(':') {
-            return self.blocks.push(Block { label, ..Block::default() });
-        }
-        let mut words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
-        let always = !line.starts_with('@');
-        let operation = words.nth(usize::from(!always)).unwrap_or_default();
+    fn add(&mut self, instruction: Instruction<'a>, place: Option<Position>) {
         let block = self.blocks.last_mut().expect("a function starts with a block");
-        match operation {
-            "bra" | "bra.uni" => block.jump = words.next(),
+        match instruction.operation() {
+            "bra" => block.jump = instruction.operands.words().next(),
             "ret" => block.returns = true,
             "trap" | "exit" => {}
-            _ => {
-                return self
-                    .mentions
-                    .extend(line.strip_suffix(',').filter(|word| !word.contains([' ', '\t'])));
-            }
+            "call" => return self.mentions.extend(instruction.operands.words()),
+            _ => return,
         }
-        (block.closed, block.place) = (always, place);
+        (block.closed, block.place) = (!instruction.is_guarded, place);
         self.blocks.push(Block::default());
     }
 
-    fn checks_in_loops(&self) -> impl Iterator<Item = Place> {
+    fn checks_in_loops(&self) -> impl Iterator<Item = Position> {
         let labels: HashMap<&str, usize> =
             self.blocks.iter().enumerate().map(|(i, block)| (block.label, i)).collect();
         let successors = |(i, block): (usize, &Block<'_>)| {

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use nvvm_setup::Context;
+use nvvm_sys::ptx::{sort_variables, widen_negations};
 use nvvm_sys::{Job, NvvmOption, Origin};
 
 use crate::assemble::run;
@@ -69,7 +70,12 @@ fn exported_variable(line: &str) -> Option<String> {
 }
 
 /// Replaces the file `ptx` by the crate linked with the CUDA C++ files `sources`, and optimised together.
-pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path, inputs: &mut Inputs) -> Result<()> {
+pub(crate) fn link_cuda(
+    session: &Session,
+    sources: &[PathBuf],
+    ptx: &Path,
+    inputs: &mut Inputs,
+) -> Result<()> {
     let (toolkit, options) = (&session.toolkit, &session.options);
     let mut objects = vec![ptx.with_extension("ltoir")];
     compile(session, &ptx.with_extension("ll"), &objects[0])?;
@@ -107,5 +113,5 @@ pub(crate) fn link_cuda(session: &Session, sources: &[PathBuf], ptx: &Path, inpu
     run(nvlink)?;
     // It ends the text with NULs.
     let text = fs::read_to_string(ptx).cannot("read", ptx)?;
-    Ok(nvvm_setup::write(ptx, &nvvm_sys::ptx::mend(text.trim_end_matches('\0')))?)
+    Ok(nvvm_setup::write(ptx, &widen_negations(&sort_variables(text.trim_end_matches('\0'))))?)
 }

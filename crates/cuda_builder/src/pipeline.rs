@@ -5,6 +5,7 @@ use std::sync::Once;
 use std::{env, fs, io};
 
 use nvvm_setup::{Context, Stamp};
+use ptx_syntax::Item;
 
 use crate::error::Result;
 use crate::inputs::Inputs;
@@ -155,7 +156,12 @@ impl Places {
 }
 
 /// Returns the PTX file. The intermediate forms that were asked for lie beside it.
-fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places, inputs: &mut Inputs) -> Result<PathBuf> {
+fn compile(
+    builder: &CudaBuilder,
+    session: &mut Session,
+    places: &Places,
+    inputs: &mut Inputs,
+) -> Result<PathBuf> {
     let ptx = places.ptx(session.arch);
     let wants_ir = builder.emit == Some(EmitOption::LlvmIr)
         || builder.final_module_path.is_some()
@@ -168,7 +174,14 @@ fn compile(builder: &CudaBuilder, session: &mut Session, places: &Places, inputs
     if places.input.is_file() {
         file::compile(session, &places.input, builder.kind, &builder.build_args, &ptx, inputs)?;
     } else {
-        let built = cargo::compile(session, &places.input, builder.kind, &builder.build_args, &places.shared, inputs)?;
+        let built = cargo::compile(
+            session,
+            &places.input,
+            builder.kind,
+            &builder.build_args,
+            &places.shared,
+            inputs,
+        )?;
         deliver(&built, &ptx)?;
     }
     if !builder.cuda_sources.is_empty() {
@@ -200,7 +213,9 @@ fn advise(builder: &CudaBuilder, ptx: &Path, resources: &[Resources]) -> Result<
         });
     }
     let text = fs::read_to_string(ptx).cannot("read", ptx)?;
-    if !text.contains(".entry ") && !text.contains(".visible .func") {
+    let is_exported =
+        |item: Item<'_>| item.function().is_some_and(|it| it.is_kernel || item.linkage == Some("visible"));
+    if !ptx_syntax::items(&text).any(is_exported) {
         host::warn(&format!("{} has no kernels; mark a function with `#[kernel]`", builder.input.display()));
     }
     if builder.report && host::out_dir().is_some() {

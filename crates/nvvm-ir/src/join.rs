@@ -1,45 +1,57 @@
 //! Joins the PTX of the parts that [`split`](crate::split) made.
 
-use nvvm_sys::ptx::{declared_name, is_name_char};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ptx_syntax::{Item, ItemKind, Lexer, Span, Token};
+use rustc_hash::FxHashSet;
 
 /// One module from the PTX of each part.
 pub fn join_ptx(parts: &[String]) -> String {
     let (mut joined, mut taken) = (String::new(), FxHashSet::default());
     for (number, part) in parts.iter().enumerate() {
-        let is_shared = |line: &str| line.starts_with(".visible") || line.starts_with(".extern");
+        let items: Vec<_> = ptx_syntax::items(part).collect();
+        let is_taken = |item: &&Item<'_>| item.name().is_some_and(|name| taken.contains(name));
         // A private name that an earlier part has used, such as that of a helper in libdevice, gets a suffix.
-        let private = part.lines().filter(|line| !is_shared(line)).filter_map(declared_name);
-        let renamed: FxHashMap<_, _> = private
-            .filter(|name| taken.contains(name))
-            .map(|name| (name, format!("{name}$part{number}")))
-            .collect();
-        let mut lines = part.lines();
-        if number > 0 {
-            lines.find(|line| line.starts_with(".address_size"));
-        }
-        while let Some(line) = lines.next() {
-            if is_shared(line) && declared_name(line).is_some_and(|name| taken.contains(name)) {
-                // The first part's declaration serves all. That of a function takes several lines.
-                if !line.ends_with(';') {
-                    lines.find(|line| line.ends_with(';'));
-                }
+        let renamed: FxHashSet<_> =
+            items.iter().filter(|item| !is_shared(item)).filter(is_taken).filter_map(Item::name).collect();
+        let mut edits = Vec::new();
+        for item in &items {
+            let Span { start, end } = item.span;
+            // The first part's header and declarations serve all.
+            if number > 0 && matches!(item.kind, ItemKind::Other("address_size")) {
+                edits = vec![(0..with_blank(part, end), String::new())];
                 continue;
             }
-            // Only our internal names hold a `$`.
-            let was_internal =
-                declared_name(line).is_some_and(|name| name.contains('$')) && !line.contains(".entry");
-            let line = line.strip_prefix(".visible ").filter(|_| was_internal).unwrap_or(line);
-            for piece in line.split_inclusive(|c| !is_name_char(c)) {
-                let word = piece.trim_end_matches(|c| !is_name_char(c));
-                joined.push_str(renamed.get(word).map_or(word, String::as_str));
-                joined.push_str(&piece[word.len()..]);
+            if is_shared(item) && is_taken(&item) {
+                edits.push((start..with_blank(part, end), String::new()));
+                continue;
             }
-            joined.push('\n');
+            if was_internal(item) {
+                edits.push((start..with_blank(part, start + ".visible".len()), String::new()));
+            }
+            for (span, token) in Lexer::new(&part[start..end]).tokens().take_while(|_| !renamed.is_empty()) {
+                if matches!(token, Token::Word(name) if renamed.contains(name)) {
+                    edits.push((start + span.end..start + span.end, format!("$part{number}")));
+                }
+            }
         }
-        taken.extend(part.lines().filter_map(declared_name));
+        joined += &ptx_syntax::replace(part, edits);
+        taken.extend(items.iter().filter_map(Item::name));
     }
     joined
+}
+
+/// Moves `end` past the one space or line break that follows it.
+fn with_blank(text: &str, end: usize) -> usize {
+    end + usize::from(text[end..].starts_with([' ', '\n']))
+}
+
+fn is_shared(item: &Item<'_>) -> bool {
+    matches!(item.linkage, Some("visible" | "extern"))
+}
+
+/// Whether it is visible only so that other parts could use it. Only our internal names hold a `$`.
+fn was_internal(item: &Item<'_>) -> bool {
+    let is_kernel = item.function().is_some_and(|function| function.is_kernel);
+    item.linkage == Some("visible") && !is_kernel && item.name().is_some_and(|name| name.contains('$'))
 }
 
 #[cfg(test)]

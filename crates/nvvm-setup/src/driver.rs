@@ -11,7 +11,7 @@ pub const DRIVER_VAR: &str = "NVVM_RUSTC";
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const BACKEND: &str = "rustc_codegen_nvvm";
-const BACKEND_CRATES: &[&str] = &[BACKEND, "nvvm-ir", "nvvm-options", "nvvm-sys"];
+const BACKEND_CRATES: &[&str] = &[BACKEND, "nvvm-ir", "nvvm-options", "nvvm-sys", "ptx-syntax"];
 
 /// The folder of another of our crates, if it lies beside this one: in a checkout, or as an unpacked package.
 pub fn own_crate(name: &str) -> Option<PathBuf> {
@@ -54,7 +54,7 @@ pub fn driver() -> Result<PathBuf> {
             dir.join("target/release")
         } else {
             cargo.args(["install", "--force", "--no-track", "--root"]).arg(dir.join("installed"));
-            cargo.args(patches(&["nvvm-ir", "nvvm-options", "nvvm-setup", "nvvm-sys"]));
+            cargo.args(patches(&["nvvm-ir", "nvvm-options", "nvvm-setup", "nvvm-sys", "ptx-syntax"]));
             match own_crate(BACKEND) {
                 Some(package) => cargo.arg("--path").arg(package),
                 None if is_package(env!("CARGO_MANIFEST_DIR").as_ref()) => {

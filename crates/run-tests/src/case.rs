@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use cuda_launch::{Device, End, Error, Module, Program, ProgramLimits};
+use ptx_syntax::ItemKind;
 
 use crate::Result;
 use crate::directive::{self, Run};
@@ -32,7 +33,8 @@ impl Case {
         let case = Self { ptx: ptx.to_owned(), runs: directive::runs(&source)?, source };
         if !case.is_program() {
             let text = fs::read_to_string(ptx)?;
-            let mut kernels = text.lines().filter_map(|line| line.split_once(".entry ")?.1.split('(').next());
+            let functions = ptx_syntax::items(&text).filter_map(|item| item.function().cloned());
+            let mut kernels = functions.filter(|function| function.is_kernel).map(|function| function.name);
             if let Some(kernel) = kernels.find(|kernel| case.runs.iter().all(|run| run.kernel != *kernel)) {
                 return Err(format!("no `//>` line runs the kernel `{kernel}`").into());
             }
@@ -148,7 +150,10 @@ fn report(verdict: &str, text: &str) {
 
 /// Why a GPU cannot run this PTX, if it cannot.
 fn unsuited(device: &Device, ptx: &str) -> Result<Option<String>> {
-    let target = ptx.lines().find_map(|line| line.strip_prefix(".target sm_")?.split([',', ' ']).next());
+    let target = ptx_syntax::items(ptx).find_map(|item| match item.kind {
+        ItemKind::Target(words) => words.first()?.strip_prefix("sm_"),
+        _ => None,
+    });
     let (Some(stream), Some(target)) = (device.stream(), target) else { return Ok(None) };
     let (major, minor) = stream.context().compute_capability()?;
     let (own, number) = (major * 10 + minor, target.trim_end_matches(['a', 'f']).parse::<i32>()?);

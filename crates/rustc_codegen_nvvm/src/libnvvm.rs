@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use nvvm_ir::{Config, DebugLevel};
 use nvvm_options::Options;
+use nvvm_sys::ptx::{keep_callees, sort_variables, widen_negations};
 use nvvm_sys::{Failure, NvvmOption, Worker};
 
 use crate::culprit;
@@ -51,11 +52,7 @@ impl Libnvvm<'_> {
         let libdevice = self.options.libdevice.as_deref().filter(|_| ir.contains("@__nv_"));
         let compiled =
             worker.compile(libdevice, ir, &self.flags(), Duration::from_secs(self.options.timeout))?;
-        // It reports some errors only in its log.
-        if compiled.log.contains("error") {
-            return Err(Failure::Rejected(compiled.log));
-        }
-        Ok(nvvm_sys::ptx::mend(&compiled.ptx))
+        Ok(widen_negations(&sort_variables(&compiled.ptx)))
     }
 
     /// Compiles the module `ir`, through its `parts` if it has any.
@@ -71,7 +68,7 @@ impl Libnvvm<'_> {
         let ptx =
             if parts.is_empty() { self.run(ir, workers.pop()) } else { self.run_parts(parts, workers) }?;
         let ptxas_may_crash = !self.config.optimize && self.config.debug != DebugLevel::Full;
-        Ok(if ptxas_may_crash { nvvm_sys::ptx::keep_callees(ptx) } else { ptx })
+        Ok(if ptxas_may_crash { keep_callees(ptx) } else { ptx })
     }
 
     fn run_parts(&self, parts: &[String], workers: Vec<Worker>) -> Result<String, Failure> {

@@ -129,10 +129,8 @@ pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Strin
 
 /// The functions that the PTX calls and neither it nor the CUDA driver defines.
 fn undefined_functions(ptx: &str) -> impl Iterator<Item = &str> {
-    let names = ptx
-        .lines()
-        .filter(|line| line.starts_with(".extern .func"))
-        .filter_map(|line| line.trim_end_matches(['(', ')', ';']).split_whitespace().next_back());
+    let external = ptx_syntax::items(ptx).filter(|item| item.linkage == Some("extern"));
+    let names = external.filter_map(|item| Some(item.function()?.name));
     names.filter(|name| SYSTEM_CALLS.iter().all(|(known, _)| known != name))
 }
 

@@ -1,6 +1,6 @@
 //! 16-bit subtractions in LTO IR, as inline PTX of 32 bits.
 //!
-//! ptxas 13.0 does not wrap a 16-bit negation. [`nvvm_sys::ptx::mend`] deals with that, but never sees the PTX that
+//! ptxas 13.0 does not wrap a 16-bit negation. [`nvvm_sys::ptx::widen_negations`] deals with that, but never sees the PTX that
 //! another linker makes of LTO IR.
 
 use super::pure_asm;

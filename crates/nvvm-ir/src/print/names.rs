@@ -1,6 +1,6 @@
 //! Symbol names that PTX can spell.
 
-use nvvm_sys::ptx::is_name_char;
+use ptx_syntax::is_name_char;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::{Module, Value};

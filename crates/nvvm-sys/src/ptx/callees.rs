@@ -6,15 +6,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{declared_name, is_name_char};
+use ptx_syntax::{ItemKind, Statement};
 
 /// ptxas has subroutines of its own for most forms of these, with the number of operands that each reads.
 const SUBROUTINES: &[(&str, usize)] = &[("div", 2), ("rem", 2), ("rcp", 1), ("sqrt", 1), ("rsqrt", 1)];
 
 #[derive(Default)]
 struct Function<'a> {
-    /// Nothing calls a kernel, even if it is named like an instruction or a folder.
-    is_kernel: bool,
     callees: Vec<&'a str>,
     /// Its calls, and the places that take its address.
     uses: usize,
@@ -27,7 +25,7 @@ struct Function<'a> {
 /// In an optimised one LLVM has removed the dead calls, and the table would cost registers, because a function whose
 /// address is taken must follow the standard calling convention. With full debug info, ptxas removes nothing.
 pub fn keep_callees(ptx: String) -> String {
-    let functions = endangered(&ptx);
+    let functions = below_pointers_and_cycles(&ptx);
     let mut names = Vec::from_iter(functions.keys().copied());
     let subroutines: BTreeSet<_> = functions.values().flat_map(|it| &it.subroutines).collect();
     let mut added = String::new();
@@ -54,7 +52,7 @@ fn live_use(opcode: &str, inputs: usize) -> String {
 }
 
 /// The functions that recurse or whose address is taken, and all that they call.
-fn endangered(ptx: &str) -> BTreeMap<&str, Function<'_>> {
+fn below_pointers_and_cycles(ptx: &str) -> BTreeMap<&str, Function<'_>> {
     let mut functions = call_graph(ptx);
     // Any other function loses its last use when its callers go.
     let mut unused: Vec<_> = functions.iter().filter(|(_, it)| it.uses == 0).map(|(&name, _)| name).collect();
@@ -68,38 +66,49 @@ fn endangered(ptx: &str) -> BTreeMap<&str, Function<'_>> {
     functions
 }
 
+/// The functions that the module defines, kernels included.
 fn call_graph(ptx: &str) -> BTreeMap<&str, Function<'_>> {
-    let declares = |line: &str, kind| line.split_whitespace().take(2).any(|word| word == kind);
-    let is_header = |line: &str| declares(line, ".func") || declares(line, ".entry");
-    let lines = || ptx.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
-    let mut functions: BTreeMap<_, _> = lines()
-        .filter(|line| is_header(line) && !line.starts_with(".extern"))
-        .filter_map(|line| {
-            Some((declared_name(line)?, Function { is_kernel: declares(line, ".entry"), ..<_>::default() }))
-        })
-        .collect();
-    let mut current = "";
-    for line in lines() {
-        if is_header(line) {
-            current = declared_name(line).unwrap_or_default();
-            continue;
+    let (mut bodies, mut mentions, mut kernels) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for item in ptx_syntax::items(ptx) {
+        match item.kind {
+            ItemKind::Function(ptx_syntax::Function { name, is_kernel, body: Some(body) }) => {
+                kernels.extend(is_kernel.then_some(name));
+                bodies.push((name, body));
+            }
+            ItemKind::Variable(variable) => mentions.extend(variable.value.words()),
+            _ => {}
         }
-        let opcode = line.split_whitespace().next().unwrap_or_default();
-        let takes_address = opcode.starts_with("mov.") || declared_name(line).is_some();
-        // A word after `.` or `%` is part of an opcode or a register's name.
-        for name in line.split(|c| !is_name_char(c) && c != '.' && c != '%') {
-            let Some(callee) = functions.get_mut(name).filter(|it| !it.is_kernel) else { continue };
-            callee.uses += 1;
-            if let Some(caller) = functions.get_mut(current).filter(|_| !takes_address) {
-                caller.callees.push(name);
+    }
+    // Nothing calls a kernel.
+    let callable: BTreeSet<_> =
+        bodies.iter().map(|&(name, _)| name).filter(|name| !kernels.contains(name)).collect();
+    let is_callable = |name: &&str| callable.contains(name);
+
+    let mut functions = BTreeMap::new();
+    for (name, body) in bodies {
+        let mut function = Function::default();
+        for statement in ptx_syntax::statements(body) {
+            match statement {
+                Statement::Instruction(instruction) => {
+                    let (operation, named) =
+                        (instruction.operation(), instruction.operands.words().filter(is_callable));
+                    if operation == "call" {
+                        function.callees.extend(named)
+                    } else {
+                        mentions.extend(named)
+                    }
+                    let subroutine = SUBROUTINES.iter().find(|(name, _)| *name == operation);
+                    function.subroutines.extend(subroutine.map(|&(_, inputs)| (instruction.opcode, inputs)));
+                }
+                Statement::Directive(tokens) => mentions.extend(tokens.words()),
+                Statement::Label(_) | Statement::Location(_) => {}
             }
         }
-        let stem = opcode.split_once('.').map(|(stem, _)| stem);
-        if let Some(&(_, inputs)) = SUBROUTINES.iter().find(|(name, _)| Some(*name) == stem)
-            && let Some(function) = functions.get_mut(current)
-        {
-            function.subroutines.push((opcode, inputs));
-        }
+        mentions.extend(&function.callees);
+        functions.insert(name, function);
+    }
+    for name in mentions.into_iter().filter(is_callable) {
+        functions.entry(name).and_modify(|function| function.uses += 1);
     }
     functions
 }
@@ -109,7 +118,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_what_lies_below_a_pointer_or_a_cycle_is_endangered() {
+    fn only_what_lies_below_a_pointer_or_a_cycle_is_kept() {
         let function =
             |name: &str, body: &str| format!("\t// .globl {name}\n.func {name}()\n{{\n\t{body}\n}}\n");
         let call = |name: &str| format!("call.uni \n\t{name}, \n\t();\n");
@@ -126,7 +135,7 @@ mod tests {
             format!(".visible .entry ret()\n{{\n\t{}}}\n", call("plain")),
         ];
         assert_eq!(
-            Vec::from_iter(endangered(&ptx.concat()).into_keys()),
+            Vec::from_iter(below_pointers_and_cycles(&ptx.concat()).into_keys()),
             ["below_cycle", "below_method", "even", "method", "odd", "pointed"]
         );
     }

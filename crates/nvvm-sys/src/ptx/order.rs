@@ -5,31 +5,22 @@
 
 use std::collections::HashMap;
 
-use super::{declared_name, is_name_char};
+use ptx_syntax::ItemKind;
 
 /// Puts each variable that is pointed to in front of the first that needs it, in order of mention. The others keep
 /// their order, which is the IR's.
-pub(super) fn variables(ptx: &str) -> String {
-    let mut lines = Vec::from_iter(ptx.split_inclusive('\n'));
-    let (places, names): (Vec<_>, Vec<_>) =
-        lines.iter().enumerate().filter_map(|(place, line)| Some((place, variable(line)?))).unzip();
-    let numbers: HashMap<_, _> = names.into_iter().zip(0..).collect();
-    let declarations = Vec::from_iter(places.iter().map(|&place| lines[place]));
-    let targets = declarations.iter().map(|line| {
-        let value = line.split_once('=').map_or("", |(_, value)| value);
-        let words = value.split(|c| !is_name_char(c));
-        let names = words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()));
-        names.filter_map(|name| numbers.get(name).copied()).collect()
+pub fn sort_variables(ptx: &str) -> String {
+    let variables = ptx_syntax::items(ptx).filter_map(|item| match item.kind {
+        ItemKind::Variable(variable) => Some((item.span, variable)),
+        _ => None,
     });
-    for (place, number) in places.into_iter().zip(targets_first(targets.collect())) {
-        lines[place] = declarations[number];
-    }
-    lines.concat()
-}
-
-fn variable(line: &str) -> Option<&str> {
-    let mut words = line.split_whitespace().take(2);
-    words.any(|word| matches!(word, ".global" | ".const" | ".shared")).then(|| declared_name(line))?
+    let (spans, variables): (Vec<_>, Vec<_>) = variables.unzip();
+    let numbers: HashMap<_, _> = variables.iter().map(|variable| variable.name).zip(0..).collect();
+    let targets = variables
+        .into_iter()
+        .map(|variable| variable.value.words().filter_map(|name| numbers.get(name).copied()).collect());
+    let sorted = targets_first(targets.collect()).into_iter().map(|number| &ptx[spans[number].clone()]);
+    ptx_syntax::replace(ptx, spans.iter().cloned().zip(sorted))
 }
 
 /// The nodes of a graph, each after its targets. A chain may be too long for recursion.
@@ -69,10 +60,10 @@ mod tests {
                 ".extern .shared .align 4 .b8 last[];\n",
             ];
             let declarations = order.map(|line| lines[line]).concat();
-            format!(".func method\n()\n;\n{declarations}.func method()\n{{\n\t.shared .b8 own[1];\n}}\n")
+            format!(".func method\n()\n;\n{declarations}.func method()\n{{\n.shared .b8 own[1];\n}}\n")
         };
         for order in [[0, 1, 2, 3, 4, 5], [0, 2, 1, 3, 4, 5], [2, 0, 1, 3, 4, 5]] {
-            assert_eq!(variables(&module(order)), module([0, 1, 2, 3, 4, 5]));
+            assert_eq!(sort_variables(&module(order)), module([0, 1, 2, 3, 4, 5]));
         }
     }
 
@@ -80,6 +71,6 @@ mod tests {
     fn a_long_chain_keeps_its_order() {
         let link = |n: u32| format!(".global .u64 v{} = generic(v{n});\n", n + 1);
         let chain: String = (0..50_000).map(link).collect();
-        assert!(variables(&chain) == chain);
+        assert!(sort_variables(&chain) == chain);
     }
 }

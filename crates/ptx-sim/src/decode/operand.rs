@@ -1,7 +1,8 @@
 //! Operands as written, and how an instruction reads and writes them.
 
+use ptx_syntax::Literal;
+
 use super::{Decoded, Failure, Instruction, Type};
-use crate::parse::lexer::Literal;
 use crate::program::{Op, Rare, Register, SINK, Source, Space, Special};
 
 #[derive(Clone, Debug)]

@@ -1,11 +1,10 @@
 //! A function's body: scopes, declarations, labels and the operands of its instructions.
 
+use ptx_syntax::{Error, Lexer, Literal, Token};
 use rustc_hash::FxHashMap;
 
-use super::lexer::{Lexer, Literal, Token};
 use super::{Declaration, Global, Parser, declaration, function_address};
 use crate::decode::{self, Emitter, Operand, Refusal, Type};
-use crate::error::Error;
 use crate::memory::PARAMETER_BASE;
 use crate::program::{FIRST_FREE, FRAME, Function, Location, Op, Rare, Register, Slot, Source, Space};
 
@@ -144,7 +143,7 @@ impl<'a> Body<'a, '_, '_> {
                 self.scope().names.insert(name, symbol);
             }
             token => {
-                return Err(Error::Syntax { line, message: format!("expected a statement, found {token}") });
+                return Err(Error { line, message: format!("expected a statement, found {token}") });
             }
         }
         Ok(())
@@ -206,22 +205,14 @@ impl<'a> Body<'a, '_, '_> {
     }
 
     fn location(&mut self) -> Result<(), Error> {
-        let lexer = &mut self.parser.lexer;
-        let place = [lexer.small()?, lexer.small()?, lexer.small()?];
+        let ptx_syntax::Location { position: place, inlined_at } = ptx_syntax::Location::read(self.lexer())?;
         let locations = &mut self.parser.program.locations;
-        let mut inlined_at = None;
-        while lexer.eat(b',') {
-            if lexer.word()? == "inlined_at" {
-                let place = [lexer.small()?, lexer.small()?, lexer.small()?];
-                inlined_at = Some(self.places.get(&place).copied().unwrap_or_else(|| {
-                    locations.push(Location { place, inlined_at: None });
-                    locations.len() as u32 - 1
-                }));
-            } else {
-                lexer.advance();
-                lexer.offset()?;
-            }
-        }
+        let inlined_at = inlined_at.map(|place| {
+            self.places.get(&place).copied().unwrap_or_else(|| {
+                locations.push(Location { place, inlined_at: None });
+                locations.len() as u32 - 1
+            })
+        });
         self.location = Some(locations.len() as u32);
         self.places.insert(place, locations.len() as u32);
         locations.push(Location { place, inlined_at });
@@ -346,7 +337,7 @@ impl<'a> Body<'a, '_, '_> {
                 self.emitter(line).emit(Op::Branch(!when), 0, &[Source::register(guard)]);
             }
             if let Err(Refusal(why)) = decode::instruction(self.emitter(line), opcode, &operands) {
-                return Err(Error::Syntax { line, message: format!("`{opcode}`: {why}") });
+                return Err(Error { line, message: format!("`{opcode}`: {why}") });
             }
             if guard.is_some() {
                 self.parser.program.code[start].to = self.parser.program.code.len() as u32;

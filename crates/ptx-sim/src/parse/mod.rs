@@ -1,13 +1,11 @@
 //! The top level of a module: its statics and the heads of its functions.
 
 mod body;
-pub(crate) mod lexer;
 
+use ptx_syntax::{Error, Lexer, Literal, SourceFile, Token};
 use rustc_hash::FxHashMap;
 
-use self::lexer::{Lexer, Literal, Token};
 use crate::decode::Type;
-use crate::error::Error;
 use crate::launch::volume;
 use crate::memory::{
     DYNAMIC_SHARED, FUNCTION_STRIDE, FUNCTION_WINDOW, Kind, Memory, SHARED_RANK_SHIFT, STATIC_SHARED,
@@ -40,7 +38,7 @@ struct Parser<'a, 'm> {
     globals: FxHashMap<&'a str, Global>,
 }
 
-pub(crate) fn module(text: &str, memory: &mut Memory) -> Result<Program, Error> {
+pub(crate) fn module(text: &str, memory: &mut Memory) -> Result<Program, crate::Error> {
     let mut parser = Parser {
         lexer: Lexer::new(text),
         program: Program::default(),
@@ -49,9 +47,9 @@ pub(crate) fn module(text: &str, memory: &mut Memory) -> Result<Program, Error> 
     };
     match parser.items() {
         Ok(()) => Ok(parser.program),
-        Err(error) => {
+        Err(Error { line, message }) => {
             parser.program.release(parser.memory);
-            Err(error)
+            Err(crate::Error::Syntax { line, message })
         }
     }
 }
@@ -140,16 +138,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn file(&mut self) -> Result<(), Error> {
-        let number = self.lexer.small()?;
-        let mut path = std::path::PathBuf::new();
-        while let Token::Text(part) = self.lexer.next {
-            path.push(lexer::unescape(part));
-            self.lexer.advance();
-        }
-        while self.lexer.eat(b',') {
-            self.lexer.integer()?;
-        }
-        self.program.files.insert(number, path.display().to_string());
+        let SourceFile { number, path } = SourceFile::read(&mut self.lexer)?;
+        self.program.files.insert(number, path);
         Ok(())
     }
 

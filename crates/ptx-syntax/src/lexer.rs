@@ -1,17 +1,30 @@
 //! PTX text as a stream of tokens.
 
-use crate::error::Error;
+use crate::{Literal, Span};
 
+/// Text that is not what it should be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    /// The line of the text, from 1.
+    pub line: u32,
+    /// What is wrong there.
+    pub message: String,
+}
+
+/// A piece of PTX, without blanks and comments.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Token<'a> {
+pub enum Token<'a> {
     /// A name or an opcode with its modifiers: `%tid.x`, `ld.global.L2::128B.u32`.
     Word(&'a str),
     /// `.reg`, `.u32`: one dotted name.
     Directive(&'a str),
+    /// A number as it is written, without a sign.
     Number(&'a str),
     /// What stands between double quotes.
     Text(&'a str),
+    /// Any other character, by its first byte.
     Mark(u8),
+    /// There is no more.
     End,
 }
 
@@ -27,12 +40,26 @@ impl std::fmt::Display for Token<'_> {
     }
 }
 
-pub(crate) struct Lexer<'a> {
+/// A place in a text, or in a part of it, and the token there.
+#[derive(Clone, Debug)]
+pub struct Lexer<'a> {
+    /// The whole text up to the end of this part, so that spans are the whole text's.
     text: &'a str,
+    /// Where the next token ends.
     at: usize,
-    /// The next token, and the line that it is on.
-    pub(crate) next: Token<'a>,
-    pub(crate) line: u32,
+    /// The next token.
+    pub next: Token<'a>,
+    /// The line that it is on.
+    pub line: u32,
+    /// Where it starts.
+    pub(crate) start: usize,
+    /// Where the token before it ends.
+    pub(crate) passed: usize,
+}
+
+/// Whether `letter` can be part of an identifier.
+pub fn is_name_char(letter: char) -> bool {
+    u8::try_from(letter).is_ok_and(is_name)
 }
 
 fn is_name(byte: u8) -> bool {
@@ -40,9 +67,14 @@ fn is_name(byte: u8) -> bool {
 }
 
 impl<'a> Lexer<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
-        let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
-        let mut lexer = Self { text, at: 0, next: Token::End, line: 1 };
+    /// The start of `text`, which may have a byte order mark and may end in NULs.
+    pub fn new(text: &'a str) -> Self {
+        let start = text.len() - text.trim_start_matches('\u{feff}').len();
+        Self::starting(text.trim_end_matches('\0'), start, 1)
+    }
+
+    fn starting(text: &'a str, at: usize, line: u32) -> Self {
+        let mut lexer = Self { text, at, next: Token::End, line, start: at, passed: at };
         lexer.advance();
         lexer
     }
@@ -76,9 +108,22 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Moves past a string whose first quote has been passed, and returns what it holds.
+    fn string(&mut self) -> &'a str {
+        let start = self.at;
+        while self.at < self.text.len() && self.peek(0) != b'"' {
+            self.at += 1 + usize::from(self.peek(0) == b'\\' && self.peek(1) != 0);
+        }
+        let text = &self.text[start..self.at];
+        self.at = self.text.len().min(self.at + 1);
+        text
+    }
+
     /// Returns the next token and moves past it.
-    pub(crate) fn advance(&mut self) -> Token<'a> {
+    pub fn advance(&mut self) -> Token<'a> {
+        self.passed = self.at;
         self.skip_blank();
+        self.start = self.at;
         let (start, first) = (self.at, self.peek(0));
         let Some(character) = self.text[start..].chars().next() else {
             return std::mem::replace(&mut self.next, Token::End);
@@ -100,14 +145,7 @@ impl<'a> Lexer<'a> {
                 }
                 Token::Number(&self.text[start..self.at])
             }
-            b'"' => {
-                while self.at < self.text.len() && self.peek(0) != b'"' {
-                    self.at += 1 + usize::from(self.peek(0) == b'\\' && self.peek(1) != 0);
-                }
-                let text = &self.text[start + 1..self.at];
-                self.at = self.text.len().min(self.at + 1);
-                Token::Text(text)
-            }
+            b'"' => Token::Text(self.string()),
             _ if is_name(first) || first == b'%' => {
                 self.skip_while(|byte| is_name(byte) || byte == b'.');
                 while self.peek(0) == b':' && self.peek(1) == b':' {
@@ -121,15 +159,66 @@ impl<'a> Lexer<'a> {
         std::mem::replace(&mut self.next, token)
     }
 
-    pub(crate) fn error(&self, message: impl Into<String>) -> Error {
-        Error::Syntax { line: self.line, message: message.into() }
+    /// Moves past the next `mark`, or to the end, and returns the part before it. A closing bracket is the one that
+    /// has no opening one in that part. This is much quicker than going token by token.
+    pub(crate) fn until(&mut self, mark: u8) -> Self {
+        let opener = match mark {
+            b')' => Some(b'('),
+            b'}' => Some(b'{'),
+            _ => None,
+        };
+        let (bytes, start, line, mut depth) = (self.text.as_bytes(), self.start, self.line, 0usize);
+        self.at = start;
+        while self.at < bytes.len() && (bytes[self.at] != mark || depth > 0) {
+            let byte = bytes[self.at];
+            if byte == b'/' && matches!(self.peek(1), b'/' | b'*') {
+                self.skip_blank();
+                continue;
+            }
+            self.at += 1;
+            match (byte, opener) {
+                (b'\n', _) => self.line += 1,
+                (b'"', _) => drop(self.string()),
+                (_, Some(opener)) if byte == opener => depth += 1,
+                _ if byte == mark => depth -= 1,
+                _ => {}
+            }
+        }
+        let part = Self::starting(&self.text[..self.at], start, line);
+        self.at = bytes.len().min(self.at + 1);
+        self.advance();
+        part
     }
 
-    pub(crate) fn unexpected(&self, wanted: &str) -> Error {
+    /// Moves past what is left of this line.
+    pub(crate) fn skip_line(&mut self, line: u32) {
+        while self.line == line && self.next != Token::End {
+            self.advance();
+        }
+    }
+
+    /// Each token that is left, with its span.
+    pub fn tokens(mut self) -> impl Iterator<Item = (Span, Token<'a>)> {
+        std::iter::from_fn(move || (self.next != Token::End).then(|| (self.start..self.at, self.advance())))
+    }
+
+    /// Each [`Token::Word`] that is left.
+    pub fn words(self) -> impl Iterator<Item = &'a str> {
+        self.tokens().filter_map(|(_, token)| if let Token::Word(word) = token { Some(word) } else { None })
+    }
+
+    /// An error at the next token.
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error { line: self.line, message: message.into() }
+    }
+
+    /// The error that the next token is not what was `wanted`.
+    pub fn unexpected(&self, wanted: &str) -> Error {
         self.error(format!("expected {wanted}, found {}", self.next))
     }
 
-    pub(crate) fn eat(&mut self, mark: u8) -> bool {
+    /// Moves past `mark` if it is next, and returns whether it was.
+    pub fn eat(&mut self, mark: u8) -> bool {
         let found = self.next == Token::Mark(mark);
         if found {
             self.advance();
@@ -137,18 +226,20 @@ impl<'a> Lexer<'a> {
         found
     }
 
-    pub(crate) fn expect(&mut self, mark: u8) -> Result<(), Error> {
+    /// Moves past `mark`, which must be next.
+    pub fn expect(&mut self, mark: u8) -> Result<(), Error> {
         if self.eat(mark) { Ok(()) } else { Err(self.unexpected(&Token::Mark(mark).to_string())) }
     }
 
-    pub(crate) fn word(&mut self) -> Result<&'a str, Error> {
+    /// A name.
+    pub fn word(&mut self) -> Result<&'a str, Error> {
         let Token::Word(word) = self.next else { return Err(self.unexpected("a name")) };
         self.advance();
         Ok(word)
     }
 
     /// A number, perhaps negated.
-    pub(crate) fn literal(&mut self) -> Result<Literal, Error> {
+    pub fn literal(&mut self) -> Result<Literal, Error> {
         let negative = self.eat(b'-');
         let literal = if let Token::Number(text) = self.next { Literal::parse(text) } else { None };
         let literal = literal.ok_or_else(|| self.unexpected("a number"))?;
@@ -161,19 +252,21 @@ impl<'a> Lexer<'a> {
         })
     }
 
-    pub(crate) fn integer(&mut self) -> Result<u64, Error> {
+    /// An integer, perhaps negated.
+    pub fn integer(&mut self) -> Result<u64, Error> {
         match self.literal()? {
             Literal::Integer(value) => Ok(value),
             _ => Err(self.error("expected an integer, found a float")),
         }
     }
 
-    pub(crate) fn small(&mut self) -> Result<u32, Error> {
+    /// An integer of 32 bits.
+    pub fn small(&mut self) -> Result<u32, Error> {
         u32::try_from(self.integer()?).map_err(|_| self.error("this number is out of range"))
     }
 
     /// Any `+N` and `-N` that follow a name, summed.
-    pub(crate) fn offset(&mut self) -> Result<u64, Error> {
+    pub fn offset(&mut self) -> Result<u64, Error> {
         let mut sum = 0u64;
         while self.eat(b'+') || self.next == Token::Mark(b'-') {
             sum = sum.wrapping_add(self.integer()?);
@@ -182,7 +275,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves past the next `mark`.
-    pub(crate) fn skip_past(&mut self, mark: u8) -> Result<(), Error> {
+    pub fn skip_past(&mut self, mark: u8) -> Result<(), Error> {
         while self.next != Token::Mark(mark) && self.next != Token::End {
             self.advance();
         }
@@ -190,7 +283,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Items separated by commas, up to and past `closer`.
-    pub(crate) fn list<T>(
+    pub fn list<T>(
         &mut self,
         closer: u8,
         mut item: impl FnMut(&mut Self) -> Result<T, Error>,
@@ -204,54 +297,4 @@ impl<'a> Lexer<'a> {
         }
         Ok(items)
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Literal {
-    Integer(u64),
-    Single(u32),
-    Double(u64),
-}
-
-impl Literal {
-    fn parse(text: &str) -> Option<Self> {
-        let integer = |digits: &str, radix| u64::from_str_radix(digits.trim_end_matches('U'), radix).ok();
-        match text.as_bytes() {
-            [b'0', b'x' | b'X', ..] => integer(&text[2..], 16).map(Self::Integer),
-            [b'0', b'b' | b'B', ..] => integer(&text[2..], 2).map(Self::Integer),
-            [b'0', b'f' | b'F', ..] => u32::from_str_radix(&text[2..], 16).ok().map(Self::Single),
-            [b'0', b'd' | b'D', ..] => integer(&text[2..], 16).map(Self::Double),
-            _ if text.contains(['.', 'e', 'E']) => {
-                text.parse::<f64>().ok().map(|x| Self::Double(x.to_bits()))
-            }
-            [b'0', ..] => integer(text, 8).map(Self::Integer),
-            _ => integer(text, 10).map(Self::Integer),
-        }
-    }
-
-    /// The bits of this literal as an operand of `size` bytes.
-    pub(crate) fn bits(self, size: u8) -> u64 {
-        match self {
-            Self::Single(bits) if size == 8 => f64::from(f32::from_bits(bits)).to_bits(),
-            Self::Double(bits) if size == 4 => (f64::from_bits(bits) as f32).to_bits().into(),
-            Self::Single(bits) => bits.into(),
-            Self::Integer(bits) | Self::Double(bits) => bits,
-        }
-    }
-}
-
-/// The text of a string token, with its escapes undone.
-pub(crate) fn unescape(text: &str) -> String {
-    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
-    while let Some((byte, after)) = match rest {
-        [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', after @ ..] => {
-            Some(((a - b'0') * 64 + (b - b'0') * 8 + (c - b'0'), after))
-        }
-        [b'\\', byte, after @ ..] | [byte, after @ ..] => Some((*byte, after)),
-        [] => None,
-    } {
-        bytes.push(byte);
-        rest = after;
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
