@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cargo_nvvm::{CompileOptions, Level};
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueEnum};
 use cuda_builder::NvvmArch;
 use cuda_builder::internal::{Kind, Session};
 use libtest_mimic::Trial;
 use nvvm_setup::Wheels;
 
-use crate::support::{Result, files, read, root, scratch};
+use crate::routes::Route;
+use crate::support::{Result, capture, files, read, root, scratch};
 
 #[derive(Args, Clone, Default)]
 pub(crate) struct SuiteOptions {
@@ -35,7 +36,7 @@ struct OptionsLine {
     options: CompileOptions,
 }
 
-/// One test file on one architecture in one pipeline.
+/// One test file on one architecture in one pipeline, by one route.
 #[derive(Clone)]
 pub(crate) struct Case {
     /// The file, from the repository's root.
@@ -43,6 +44,7 @@ pub(crate) struct Case {
     pub(crate) source: String,
     pub(crate) options: CompileOptions,
     pub(crate) kind: Kind,
+    pub(crate) route: Route,
     /// Whether it says `snapshot`.
     pub(crate) snapshot: bool,
     pub(crate) rustc_flags: Vec<String>,
@@ -58,12 +60,28 @@ impl Case {
         if self.options.release { "release" } else { "debug" }
     }
 
+    /// What tells this case from the file's others, in the names of files.
+    pub(crate) fn variant(&self) -> String {
+        format!("{}.{}{}", self.arch().sm_name(), self.pipeline(), self.route.suffix())
+    }
+
+    /// Compiles the file, and returns the session and the PTX file.
+    pub(crate) fn compile(&self) -> Result<(Session, PathBuf)> {
+        let (mut command, session, ptx) = self.command()?;
+        match self.route {
+            // The builder reads no LLVM text, and takes longer to start.
+            Route::Ptx => capture(&mut command).map(drop)?,
+            route => route.build(self.options.builder(&root().join(&self.file)), &ptx)?,
+        }
+        Ok((session, ptx))
+    }
+
     /// The compiler's command, with the session that it came from and the PTX file that it writes.
     pub(crate) fn command(&self) -> Result<(Command, Session, PathBuf)> {
         let session = Session::new(&self.options.builder(&self.file))?;
         let dir = scratch(&self.file.parent().unwrap_or(&self.file).to_string_lossy())?;
         let name = self.file.file_name().unwrap_or_default().display();
-        let ptx = dir.join(format!("{name}.{}.{}.ptx", self.arch().sm_name(), self.pipeline()));
+        let ptx = dir.join(format!("{name}.{}.ptx", self.variant()));
         let mut command = if self.file.extension().is_some_and(|extension| extension == "ll") {
             session.llvm_command(&self.file, &ptx)
         } else {
@@ -119,7 +137,7 @@ pub(crate) fn trials(
         }
         for mut case in cases(file, archs, suite).map_err(|why| format!("{}: {why}", file.display()))? {
             case.options.cuda_path = Some(toolkit.clone());
-            let name = format!("{} [{}, {}]", file.display(), case.arch().sm_name(), case.pipeline());
+            let name = format!("{} [{}]", file.display(), case.variant().replace('.', ", "));
             trials.push(Trial::test(name, move || Ok(check(&case)?)));
         }
     }
@@ -130,6 +148,7 @@ fn cases(file: &Path, archs: &[NvvmArch], suite: &SuiteOptions) -> Result<Vec<Ca
     let source = read(&root().join(file))?;
     let (mut archs, mut pipelines, mut option_words) = (archs.to_vec(), vec![true, false], Vec::new());
     let (mut kind, mut snapshot, mut rustc_flags) = (Kind::Kernels, false, Vec::new());
+    let mut routes = &[Route::Ptx][..];
     for line in source.lines().filter_map(|line| line.strip_prefix("//@").or(line.strip_prefix(";@"))) {
         let (name, value) = line.split_once(':').unwrap_or((line, ""));
         let words = value.split([' ', ',']).filter(|word| !word.is_empty());
@@ -139,6 +158,7 @@ fn cases(file: &Path, archs: &[NvvmArch], suite: &SuiteOptions) -> Result<Vec<Ca
             ("pipeline" | "pipelines", "debug") => pipelines = vec![false],
             ("options", _) => option_words.extend(words),
             ("rustc-flags", _) => rustc_flags.extend(value.split_whitespace().map(str::to_owned)),
+            ("routes", "all") => routes = Route::value_variants(),
             ("program", "") => kind = Kind::Program,
             ("snapshot", "") => snapshot = true,
             _ => return Err(format!("unknown directive `{}`", line.trim()).into()),
@@ -146,14 +166,21 @@ fn cases(file: &Path, archs: &[NvvmArch], suite: &SuiteOptions) -> Result<Vec<Ca
     }
     let mut options = OptionsLine::try_parse_from(option_words)?.options;
     options.debug_info = suite.debug_info.unwrap_or(options.debug_info);
-    let case = |arch, release| Case {
+    let case = |arch, release, route| Case {
         file: file.to_owned(),
         source: source.clone(),
         options: CompileOptions { arch: vec![arch], release, ..options.clone() },
         kind,
+        route,
         snapshot,
         rustc_flags: rustc_flags.clone(),
         suite: suite.clone(),
     };
-    Ok(archs.iter().flat_map(|arch| pipelines.iter().map(|release| case(*arch, *release))).collect())
+    let mut cases = Vec::new();
+    for &arch in &archs {
+        for &release in &pipelines {
+            cases.extend(routes.iter().map(|&route| case(arch, release, route)));
+        }
+    }
+    Ok(cases)
 }

@@ -11,6 +11,7 @@ mod examples;
 mod installed;
 mod lint;
 mod ptx;
+mod routes;
 mod run;
 mod support;
 mod test;

@@ -1,4 +1,5 @@
-//! `cargo xtask ptx-tests`: every file must compile and assemble, and match its FileCheck lines and snapshot.
+//! `cargo xtask ptx-tests`: every file must compile and assemble, match its FileCheck lines and snapshot, and pass
+//! the launches that it lists.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,6 +10,7 @@ use cuda_builder::internal::assemble;
 use nvvm_setup::Entry;
 
 use crate::directives::{Case, SuiteOptions, trials};
+use crate::run;
 use crate::support::{Result, Tally, capture, read, root, stack_estimate};
 
 const FILECHECK_PACKAGE: &str = "filecheck==1.0.6";
@@ -30,22 +32,27 @@ static FILECHECK: LazyLock<std::result::Result<PathBuf, String>> = LazyLock::new
 });
 
 pub(crate) fn run(options: &SuiteOptions) -> Result<Tally> {
+    nvvm_setup::clear(&run::staged()?)?;
     let mut all = trials("tests/ptx-filecheck", &[Compute90], options, check)?;
     // libnvvm holds two compilers, and each has its own faults.
     all.extend(trials("tests/libnvvm-crashes", &[Compute90, Compute100], options, check)?);
-    Tally::of_trials(all, options.filter.as_deref())
+    let mut tally = Tally::of_trials(all, options.filter.as_deref())?;
+    tally += run::launch_staged()?.unwrap_or_default();
+    Ok(tally)
 }
 
 fn check(case: &Case) -> Result<()> {
-    let (mut command, session, ptx) = case.command()?;
     // What libnvvm would mishandle and we cannot rewrite must be an ordinary error.
     if let Some((_, refusal)) = case.source.lines().find_map(|line| line.split_once(" REFUSED: ")) {
-        let output = command.output()?;
+        let output = case.command()?.0.output()?;
         let stderr = String::from_utf8_lossy(&output.stderr);
         let is_refused = output.status.code() == Some(1) && stderr.contains(refusal);
         return if is_refused { Ok(()) } else { Err(format!("expected `{refusal}`\n{stderr}").into()) };
     }
-    capture(&mut command)?;
+    let (session, ptx) = case.compile()?;
+    if case.source.contains("\n//> ") {
+        run::stage(case, &ptx)?;
+    }
     let account = assemble(&session.toolkit, case.arch(), &ptx, &ptx.with_extension("cubin"))?;
     let text = read(&ptx)?;
     check_stack(&text, &account)?;
@@ -86,11 +93,7 @@ fn check(case: &Case) -> Result<()> {
             .lines()
             .map(str::trim_end)
             .filter(|line| !line.is_empty() && !line.trim_start().starts_with("//"));
-        let expected = root().join(&case.file).with_extension(format!(
-            "{}.{}.ptx",
-            case.arch().sm_name(),
-            case.pipeline()
-        ));
+        let expected = root().join(&case.file).with_extension(format!("{}.ptx", case.variant()));
         case.compare(&code.map(|line| format!("{line}\n")).collect::<String>(), &expected)?;
     }
     Ok(())

@@ -15,7 +15,8 @@ use crate::coverage;
 use crate::directives::{Case, SuiteOptions, trials};
 use crate::support::{Result, Tally, build_program, capture, files, root, scratch};
 
-fn staged() -> Result<PathBuf> {
+/// The folder of the compiled tests that are to be launched.
+pub(crate) fn staged() -> Result<PathBuf> {
     scratch("run-tests")
 }
 
@@ -29,19 +30,26 @@ fn compile_all(options: &SuiteOptions) -> Result<Tally> {
 }
 
 pub(crate) fn run(options: &SuiteOptions) -> Result<Tally> {
-    let runner = build_program("run-tests", false)?;
     let compiled = compile_all(options)?;
-    if files(&staged()?, &["ptx"]).is_empty() {
-        return Ok(compiled);
-    }
-    let mut tally = Tally::of_command(Command::new(runner).arg(staged()?))?;
+    let Some(mut tally) = launch_staged()? else { return Ok(compiled) };
     tally.failed += compiled.failed;
     Ok(tally)
 }
 
+/// Runs the staged tests, if there are any.
+pub(crate) fn launch_staged() -> Result<Option<Tally>> {
+    if files(&staged()?, &["ptx"]).is_empty() {
+        return Ok(None);
+    }
+    Tally::of_command(Command::new(build_program("run-tests", false)?).arg(staged()?)).map(Some)
+}
+
 /// Fills a part of the GPU bundle.
 pub(crate) fn pack(dir: &Path) -> Result<()> {
-    let failed = compile_all(&SuiteOptions::default())?.failed;
+    let mut failed = compile_all(&SuiteOptions::default())?.failed;
+    let with_launches = |case: &Case| if case.source.contains("\n//> ") { compile(case) } else { Ok(()) };
+    let crashes = trials("tests/libnvvm-crashes", &[Compute90], &SuiteOptions::default(), with_launches)?;
+    failed += Tally::of_trials(crashes, None)?.failed;
     for file in files(&staged()?, &["ptx", "rs", "twin", "stdout", "code"]) {
         fs::copy(&file, dir.join(file.file_name().unwrap_or_default())).cannot("copy", &file)?;
     }
@@ -57,8 +65,7 @@ fn compile(case: &Case) -> Result<()> {
     let mut case = case.clone();
     let is_program = matches!(case.kind, Kind::Program);
     case.options.no_fma |= is_program;
-    let (mut command, session, ptx) = case.command()?;
-    capture(&mut command)?;
+    let (session, ptx) = case.compile()?;
     // The simulator accepts some PTX that a GPU's driver would not. Programs are large, and have no inline PTX.
     if !is_program {
         // Relocatable code is far quicker to make: each function is compiled once, not once for each kernel.
@@ -66,21 +73,26 @@ fn compile(case: &Case) -> Result<()> {
         ptxas.args(["-O0", "-c", "-arch", case.arch().sm_name()]).arg(&ptx);
         capture(ptxas.arg("-o").arg(ptx.with_extension("o")))?;
     }
+    stage(&case, &ptx)
+}
 
-    let stem = case.file.strip_prefix("tests/run")?.with_extension("").to_string_lossy().replace('/', "-");
-    let to = staged()?.join(format!("{stem}.{}.{}.ptx", case.arch().sm_name(), case.pipeline()));
-    if is_program {
+/// Puts a compiled test, and what it is compared with, where [`launch_staged`] finds it.
+pub(crate) fn stage(case: &Case, ptx: &Path) -> Result<()> {
+    let stem = case.file.with_extension("").to_string_lossy().replace('/', "-");
+    let stem = stem.trim_start_matches("tests-").trim_start_matches("run-");
+    let to = staged()?.join(format!("{stem}.{}.ptx", case.variant()));
+    if case.kind == Kind::Program {
         // rustc names its object files after only a part of the output's name, so each build has a folder.
         let folder = ptx.with_extension("host");
         clear(&folder)?;
-        run_natively(&case, &folder.join("native"), &to)?;
+        run_natively(case, &folder.join("native"), &to)?;
     }
     let twin = root().join(&case.file).with_extension("cu");
     if twin.exists() {
         capture(&mut nvcc(case.arch(), &twin, &to.with_extension("twin"))?)?;
     }
     nvvm_setup::write(&to.with_extension("rs"), &case.source)?;
-    fs::copy(&ptx, &to).cannot("copy", &ptx)?;
+    fs::copy(ptx, &to).cannot("copy", ptx)?;
     Ok(())
 }
 

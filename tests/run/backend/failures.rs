@@ -88,3 +88,13 @@ pub fn nested(_: &[u64]) {
     // Release formats nothing, and so reports the literal part.
     panic!("while formatting {}", core::fmt::from_fn(|_| panic!("again")));
 }
+
+/// A loop that only reads may put off its checks, but not for billions of trips.
+//> chase arg=ffffff7f arg=0000000001000000 panics="the len is 131072 but the index is 4294967296"
+#[kernel]
+pub fn chase(next: &[u64], trips: u32, mut at: usize) {
+    for _ in 0..trips {
+        at = next[at] as usize;
+    }
+    opaque(at);
+}

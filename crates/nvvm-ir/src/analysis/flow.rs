@@ -68,6 +68,12 @@ impl Flow {
         at == above
     }
 
+    /// Whether every cycle is one of [`loops`](Self::loops).
+    pub(crate) fn is_reducible(&self) -> bool {
+        let mut edges = self.order.iter().flat_map(|&from| from.successors().map(move |to| (from, to)));
+        edges.all(|(from, to)| self.position[&to] > self.position[&from] || self.dominates(to, from))
+    }
+
     /// The innermost loop around a block.
     pub(crate) fn loop_of(&self, block: Block) -> Option<&Loop> {
         self.innermost.get(&block).map(|&index| &self.loops[index])

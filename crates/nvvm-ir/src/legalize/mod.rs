@@ -8,6 +8,7 @@ mod floats;
 mod instructions;
 mod integers;
 mod intrinsics;
+mod loop_bounds;
 mod memory;
 mod negation;
 mod shifts;
@@ -32,6 +33,9 @@ pub fn legalize(module: &Module, config: &Config) {
         }
         control::rewrite(function);
         memory::rewrite(function);
+        if !config.at_least(100) {
+            loop_bounds::hide(function);
+        }
     }
     stack::export_estimate(module);
     for function in module.functions() {

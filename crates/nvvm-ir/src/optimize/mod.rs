@@ -9,6 +9,7 @@ mod inlining;
 mod loads;
 mod panics;
 mod registers;
+mod traps;
 mod unroll;
 
 use crate::llvm::{Module, Passes, Value};
@@ -21,6 +22,7 @@ const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
 /// Runs the release or the debug pipeline.
 pub fn optimize(module: &Module, config: &Config) {
+    traps::keep_earlier_stores(module);
     if !config.optimize {
         // Values that no debugger asks for stay out of memory, which makes debug PTX several times smaller.
         let promote = "function(sroa<preserve-cfg>,instsimplify,unreachableblockelim)";

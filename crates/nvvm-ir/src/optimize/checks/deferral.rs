@@ -12,7 +12,11 @@ use super::{Check, can_speculate, comparison, distrusted};
 use crate::analysis::{Loop, slices};
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
 
+/// A longer loop keeps its checks, since one that fails early would otherwise be noticed only after all its trips.
+const MOST_TRIPS: u64 = 1 << 16;
+
 pub(super) struct Deferral {
+    last_trip: Value,
     /// The addresses of elements whose index may be out of bounds, with the length of their slice.
     clamped: FxHashMap<Value, Value>,
     lengths: Vec<Value>,
@@ -27,7 +31,8 @@ impl Deferral {
             return None;
         }
         let slices = slices(target.header.function());
-        let mut plan = Self { clamped: FxHashMap::default(), lengths: Vec::new() };
+        let mut plan =
+            Self { last_trip: analysis.last_trip?, clamped: FxHashMap::default(), lengths: Vec::new() };
         for instruction in target.instructions().filter(|it| it.next().is_some() && !it.is(Opcode::Phi)) {
             if can_speculate(instruction) || is_hint(instruction) {
                 continue;
@@ -62,9 +67,10 @@ impl Deferral {
         (!analysis.trusts_flags && plan.clamped.keys().all(|&address| only_loaded(address))).then_some(plan)
     }
 
-    /// What must hold before the loop: each of these slices has a last element.
+    /// What must hold before the loop: it is short, and each of these slices has a last element.
     pub(super) fn assumptions(&self, b: &Builder) -> Vec<Value> {
-        self.lengths.iter().map(|&length| b.icmp(IntCmp::Ne, length, length.ty().zero())).collect()
+        let have_elements = self.lengths.iter().map(|&length| b.icmp(IntCmp::Ne, length, length.ty().zero()));
+        have_elements.chain([b.icmp(IntCmp::Ult, self.last_trip, Value::u64(MOST_TRIPS))]).collect()
     }
 
     /// Whether a check that is deferred passes.
