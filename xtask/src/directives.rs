@@ -159,6 +159,7 @@ fn cases(file: &Path, archs: &[NvvmArch], suite: &SuiteOptions) -> Result<Vec<Ca
             ("options", _) => option_words.extend(words),
             ("rustc-flags", _) => rustc_flags.extend(value.split_whitespace().map(str::to_owned)),
             ("routes", "all") => routes = Route::value_variants(),
+            ("passes", _) => rustc_flags.extend(words.map(|pass| format!("--nvvm-only-passes={pass}"))),
             ("program", "") => kind = Kind::Program,
             ("snapshot", "") => snapshot = true,
             _ => return Err(format!("unknown directive `{}`", line.trim()).into()),

@@ -1,7 +1,7 @@
 //! `cargo xtask ptx-tests`: every file must compile and assemble, match its FileCheck lines and snapshot, and pass
 //! the launches that it lists.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -22,7 +22,7 @@ static FILECHECK: LazyLock<std::result::Result<PathBuf, String>> = LazyLock::new
     if let Some(name) = names.find(|name| capture(Command::new(name).arg("--version")).is_ok()) {
         return Ok(name.into());
     }
-    let install = |dir: &std::path::Path| {
+    let install = |dir: &Path| {
         let mut pip = Command::new("python3");
         pip.args(["-m", "pip", "install", "--upgrade", FILECHECK_PACKAGE, "--target"]).arg(dir);
         nvvm_setup::run("Downloading", "FileCheck", pip)
@@ -36,6 +36,7 @@ pub(crate) fn run(options: &SuiteOptions) -> Result<Tally> {
     let mut all = trials("tests/ptx-filecheck", &[Compute90], options, check)?;
     // libnvvm holds two compilers, and each has its own faults.
     all.extend(trials("tests/libnvvm-crashes", &[Compute90, Compute100], options, check)?);
+    all.extend(trials("tests/passes", &[Compute90], options, |case| file_check(case, &case.compile()?.1))?);
     let mut tally = Tally::of_trials(all, options.filter.as_deref())?;
     tally += run::launch_staged()?.unwrap_or_default();
     Ok(tally)
@@ -59,7 +60,24 @@ fn check(case: &Case) -> Result<()> {
     if case.suite.debug_info.is_some() {
         return Ok(());
     }
+    file_check(case, &ptx)?;
 
+    // Each toolkit numbers its registers in its own way.
+    if case.snapshot
+        && case.suite.cuda.as_deref().is_none_or(|version| version == nvvm_setup::Wheels::DEFAULT.version)
+    {
+        let code = text
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty() && !line.trim_start().starts_with("//"));
+        let expected = root().join(&case.file).with_extension(format!("{}.ptx", case.variant()));
+        case.compare(&code.map(|line| format!("{line}\n")).collect::<String>(), &expected)?;
+    }
+    Ok(())
+}
+
+/// Holds the compiler's output to the file's FileCheck lines, if it has any.
+fn file_check(case: &Case, output: &Path) -> Result<()> {
     let prefixes = [
         "CHECK".to_owned(),
         case.pipeline().to_uppercase(),
@@ -77,24 +95,12 @@ fn check(case: &Case) -> Result<()> {
         filecheck
             .arg(&case.file)
             .arg("--input-file")
-            .arg(&ptx)
+            .arg(output)
             .arg("--check-prefixes")
             .arg(prefixes.join(","));
         capture(&mut filecheck).map_err(|error| {
             error.to_string().split("\nInput file:").next().unwrap_or_default().to_owned()
         })?;
-    }
-
-    // Each toolkit numbers its registers in its own way.
-    if case.snapshot
-        && case.suite.cuda.as_deref().is_none_or(|version| version == nvvm_setup::Wheels::DEFAULT.version)
-    {
-        let code = text
-            .lines()
-            .map(str::trim_end)
-            .filter(|line| !line.is_empty() && !line.trim_start().starts_with("//"));
-        let expected = root().join(&case.file).with_extension(format!("{}.ptx", case.variant()));
-        case.compare(&code.map(|line| format!("{line}\n")).collect::<String>(), &expected)?;
     }
     Ok(())
 }

@@ -48,6 +48,15 @@ pub struct CompileOptions {
     /// How long libnvvm may take before it counts as hung [default: 600]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<u64>,
+    /// Leave out these passes or stages, which `cargo nvvm passes` lists
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub skip_passes: Vec<String>,
+    /// Write the module to nvvm-dumps/ before each of these passes, or `all`
+    #[arg(long, value_name = "PASSES", value_delimiter = ',')]
+    pub dump_before: Vec<String>,
+    /// Write the module to nvvm-dumps/ after each of these passes, or `all`
+    #[arg(long, value_name = "PASSES", value_delimiter = ',')]
+    pub dump_after: Vec<String>,
 }
 
 /// A debug info level.
@@ -74,6 +83,9 @@ impl CompileOptions {
             .use_constant_memory_space(self.constant_memory)
             .override_libm(!self.no_override_libm)
             .libdevice(!self.no_libdevice)
+            .skip_passes(&self.skip_passes)
+            .dump_before(&self.dump_before)
+            .dump_after(&self.dump_after)
             .debug(match self.debug_info {
                 Level::None => DebugInfo::None,
                 Level::Lines => DebugInfo::LineTables,

@@ -3,6 +3,7 @@
 mod build;
 mod doctor;
 mod new;
+mod passes;
 mod reduce;
 mod run;
 
@@ -29,6 +30,10 @@ enum Command {
     Build(build::Options),
     /// Run an ordinary Rust program's `main` in one device thread
     Run(run::Options),
+    /// List the compiler's passes, in order
+    Passes,
+    /// Find the pass with which a command that builds and tests kernels starts to fail
+    Bisect(passes::Options),
     /// Shrink NVVM IR that crashes libnvvm, and write it as a regression test
     Reduce(reduce::Options),
 }
@@ -53,6 +58,8 @@ fn main() -> ExitCode {
         Command::Build(options) => build::run(&options),
         Command::New(options) => new::run(&options),
         Command::Run(options) => run::run(&options),
+        Command::Passes => passes::list(),
+        Command::Bisect(options) => passes::bisect(&options),
         Command::Reduce(options) => reduce::run(&options),
     };
     result.unwrap_or_else(|error| {

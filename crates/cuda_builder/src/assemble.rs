@@ -43,6 +43,7 @@ pub(crate) fn fatbin(toolkit: &Toolkit, files: &[(NvvmArch, PathBuf)], output: &
 
 /// Runs a tool and returns what it printed.
 pub(crate) fn run(mut tool: Command) -> Result<String> {
+    let _span = tracing::info_span!("tool", name = %tool.get_program().display()).entered();
     let output = tool.output().cannot("run", tool.get_program().as_ref())?;
     let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if output.status.success() {

@@ -3,8 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use nvvm_options::Options;
+
 use crate::session::Kind;
-use crate::{Budget, Build, CudaBuilderError, NvvmArch, Panics, host, pipeline};
+use crate::{Budget, Build, CudaBuilderError, NvvmArch, NvvmOption, Panics, host, pipeline};
+
+/// The variable with more passes to skip, parted by commas. `cargo nvvm bisect` sets it.
+pub const SKIP_PASSES_VAR: &str = "NVVM_SKIP_PASSES";
 
 /// How much the PTX tells debuggers and profilers about the Rust source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -93,6 +98,9 @@ pub struct CudaBuilder {
     pub(crate) cuda_sources: Vec<PathBuf>,
     pub(crate) report: bool,
     pub(crate) budget: Option<Budget>,
+    pub(crate) skip_passes: Vec<String>,
+    pub(crate) dump_before: Vec<String>,
+    pub(crate) dump_after: Vec<String>,
 }
 
 macro_rules! setters {
@@ -104,6 +112,10 @@ macro_rules! setters {
             self
         }
     )*};
+}
+
+fn owned(words: &[impl AsRef<str>]) -> Vec<String> {
+    words.iter().map(|word| word.as_ref().to_owned()).collect()
 }
 
 impl CudaBuilder {
@@ -140,6 +152,9 @@ impl CudaBuilder {
             cuda_sources: Vec::new(),
             report: false,
             budget: None,
+            skip_passes: Vec::new(),
+            dump_before: Vec::new(),
+            dump_after: Vec::new(),
         }
     }
 
@@ -179,7 +194,7 @@ impl CudaBuilder {
     /// Appends arguments to the cargo command, such as `--features`. For a single file they go to rustc.
     #[must_use]
     pub fn build_args(mut self, args: &[impl AsRef<str>]) -> Self {
-        self.build_args.extend(args.iter().map(|arg| arg.as_ref().to_owned()));
+        self.build_args.extend(owned(args));
         self
     }
 
@@ -232,6 +247,14 @@ impl CudaBuilder {
         report(on: bool) => report = on;
         /// Fails the build if a kernel uses more than this.
         budget(budget: Budget) => budget = Some(budget);
+        /// Leaves out these passes or stages of the compiler, to find one that is at fault. `cargo nvvm passes` lists
+        /// them; the list may change in any release. The code can be wrong without one that is not in `optimize`.
+        skip_passes(names: &[impl AsRef<str>]) => skip_passes = owned(names);
+        /// Writes the module as it is before each of these passes, or `all`, to the folder `nvvm-dumps`: in a build
+        /// script below `OUT_DIR`, else in the working directory.
+        dump_before(passes: &[impl AsRef<str>]) => dump_before = owned(passes);
+        /// Likewise after each.
+        dump_after(passes: &[impl AsRef<str>]) => dump_after = owned(passes);
         #[doc(hidden)]
         input(path: &Path) => input = path.to_owned();
         #[doc(hidden)]
@@ -246,6 +269,35 @@ impl CudaBuilder {
     /// As [`build`](Self::build), and also returns the resource report.
     pub fn build_with_details(self) -> Result<Build, CudaBuilderError> {
         pipeline::run(&self)
+    }
+
+    /// What the driver is told, but for the toolkit and the files that it writes.
+    pub(crate) fn options(&self) -> Options {
+        let flags = [
+            (self.ftz, NvvmOption::Ftz),
+            (self.fast_sqrt, NvvmOption::FastSqrt),
+            (self.fast_div, NvvmOption::FastDiv),
+            (!self.fma_contraction, NvvmOption::NoFmaContraction),
+        ];
+        let (defaults, skipped) = (Options::default(), std::env::var(SKIP_PASSES_VAR).unwrap_or_default());
+        Options {
+            libnvvm_opts: (self.nvvm_opts != self.release).then_some(self.nvvm_opts),
+            libnvvm_flags: flags.into_iter().filter_map(|(is_on, flag)| is_on.then_some(flag)).collect(),
+            panics: self.panics,
+            timeout: self.timeout.map_or(defaults.timeout, |limit| limit.as_secs().max(1)),
+            override_libm: self.override_libm,
+            constant_memory: self.use_constant_memory_space,
+            lto_ir: self.output == Output::LtoIr,
+            skip_passes: self
+                .skip_passes
+                .iter()
+                .cloned()
+                .chain(skipped.split_terminator(',').map(str::to_owned))
+                .collect(),
+            dump_before: self.dump_before.clone(),
+            dump_after: self.dump_after.clone(),
+            ..defaults
+        }
     }
 }
 

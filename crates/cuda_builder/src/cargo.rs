@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::SystemTime;
 use std::{env, fs};
 
 use nvvm_setup::{Context, Stamp};
@@ -57,12 +58,15 @@ pub(crate) fn compile(
     // Cargo does not know that the PTX depends on these files, but it notices a new flag.
     let tools = [Some(&session.driver), session.options.libnvvm.as_ref(), session.options.libdevice.as_ref()];
     let tools = tools.into_iter().flatten().fold(Stamp::default(), |stamp, file| stamp.files(file));
+    // Nor does it know of the dumps, which must be made anew.
+    let tools = tools.value(session.is_dumping().then(SystemTime::now));
     cargo.args(args).arg("--").args(session.options.to_args());
     cargo
         .arg(format!("--cfg=nvvm_tools=\"{}\"", tools.finish()))
         .arg("--check-cfg=cfg(nvvm_tools,values(any()))");
 
     let mut freshness = host::out_dir().map(|_| Freshness::new(inputs, &cargo, dir, target_dir));
+    let _span = tracing::info_span!("cargo").entered();
     let mut child =
         cargo.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().cannot("run", "cargo".as_ref())?;
     let lines = BufReader::new(child.stdout.take().expect("the output is piped")).lines();

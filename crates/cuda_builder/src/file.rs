@@ -133,7 +133,8 @@ pub(crate) fn compile(
     if host::out_dir().is_some() {
         rustc.arg(format!("--emit=link,dep-info={}", dep_info.display())).arg("-Zbinary-dep-depinfo");
     }
-    let result = rustc.output().cannot("run", &session.driver)?;
+    let result = tracing::info_span!("rustc").in_scope(|| rustc.output()).cannot("run", &session.driver)?;
+    host::show(&String::from_utf8_lossy(&result.stdout));
     let messages = String::from_utf8_lossy(&result.stderr);
     if !result.status.success() {
         eprint!("{messages}");

@@ -1,7 +1,7 @@
 //! Talking to the cargo whose build script we run in, if there is one.
 
 use std::env;
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 /// The build script's `OUT_DIR`. `cargo run` sets that variable too, but not the other.
@@ -25,7 +25,7 @@ pub(crate) fn target_root() -> Option<PathBuf> {
 
 /// Whether messages may have colours.
 pub(crate) fn colours() -> bool {
-    std::io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none()
+    io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none()
 }
 
 /// Shows text on a build that succeeds, when cargo hides a build script's stderr.
@@ -34,6 +34,20 @@ pub(crate) fn show(text: &str) {
         text.trim_end().lines().for_each(|line| println!("cargo::warning={line}"));
     } else if !text.is_empty() {
         eprintln!("{}", text.trim_end());
+    }
+}
+
+/// Where `NVVM_LOG`'s lines go, each in one write.
+pub(crate) struct Log;
+
+impl Write for Log {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        show(&String::from_utf8_lossy(line));
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -36,5 +36,6 @@ pub use resources::{Budget, Resources};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::assemble::assemble;
+    pub use crate::builder::SKIP_PASSES_VAR;
     pub use crate::session::{Kind, Session, toolkit};
 }

@@ -21,15 +21,8 @@ const NVCC_VARS: [&str; 5] =
 
 /// Has libnvvm turn the NVVM IR file `ir` into LTO IR.
 pub(crate) fn compile(session: &Session, ir: &Path, output: &Path) -> Result<()> {
-    let Session { options, toolkit, .. } = session;
-    let flags = [
-        (NvvmOption::Arch(session.arch), true),
-        (NvvmOption::NoFmaContraction, !options.fma),
-        (NvvmOption::Ftz, options.ftz),
-        (NvvmOption::FastDiv, options.fast_div),
-        (NvvmOption::FastSqrt, options.fast_sqrt),
-    ];
-    let flags: Vec<_> = flags.into_iter().filter_map(|(flag, on)| on.then_some(flag)).collect();
+    let (Session { options, toolkit, .. }, _span) = (session, tracing::info_span!("lto-ir").entered());
+    let flags = [&[NvvmOption::Arch(session.arch)], &options.libnvvm_flags[..]].concat();
     let ir = with_exports_kept(fs::read_to_string(ir).cannot("read", ir)?);
     let (libdevice, timeout) = (options.libdevice.as_deref(), Duration::from_secs(options.timeout));
     let job = Job { libnvvm: &toolkit.libnvvm, libdevice, ir: &ir, options: &flags, timeout };
@@ -85,13 +78,7 @@ pub(crate) fn link_cuda(
         let mut nvcc = Command::new(toolkit.tool("nvcc")?);
         nvcc.args(["-dlto", "-rdc=true", "-fatbin", "-arch", session.arch.sm_name()]);
         // The linker refuses modules that differ in these.
-        let maths = [
-            ("fmad", options.fma),
-            ("ftz", options.ftz),
-            ("prec-div", !options.fast_div),
-            ("prec-sqrt", !options.fast_sqrt),
-        ];
-        nvcc.args(maths.map(|(name, on)| format!("--{name}={on}")));
+        nvcc.args(options.libnvvm_flags.iter().filter_map(|flag| flag.for_nvcc()));
         nvcc.arg(source).arg("-o").arg(&object).args(["-MD", "-MF"]).arg(&dep_info);
         host::show(&run(nvcc)?);
         inputs.dep_info(&dep_info, (toolkit.origin == Origin::Cache).then_some(&*toolkit.root).as_slice());

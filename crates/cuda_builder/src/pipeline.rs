@@ -38,6 +38,10 @@ struct Places {
 }
 
 pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
+    // The host's own subscriber, if it has one, is left alone.
+    let logger = nvvm_options::logger(|| host::Log).map_err(CudaBuilderError::Options)?;
+    let _logging = logger.as_ref().map(tracing::dispatcher::set_default);
+    let _span = tracing::info_span!("build", input = %builder.input.display()).entered();
     // A build script may carry on after an error, and what went into that is not known.
     build(builder).inspect_err(|_| host::always_rerun())
 }
@@ -171,6 +175,13 @@ fn compile(
     session.options.keep_bitcode =
         (builder.emit == Some(EmitOption::Bitcode)).then(|| ptx.with_extension("bc"));
     session.options.keep_signatures = builder.launchers.is_some().then(|| ptx.with_extension("signatures"));
+    if session.is_dumping() {
+        let dir =
+            host::out_dir().unwrap_or_default().join("nvvm-dumps").join(ptx.file_stem().unwrap_or_default());
+        nvvm_setup::clear(&dir)?;
+        host::show(&format!("the dumps go to {}", dir.display()));
+        session.options.dump_dir = std::path::absolute(&dir).cannot("find", &dir)?;
+    }
     if places.input.is_file() {
         file::compile(session, &places.input, builder.kind, &builder.build_args, &ptx, inputs)?;
     } else {
@@ -192,7 +203,8 @@ fn compile(
 
 fn add_tools(session: &Session, inputs: &mut Inputs) -> Result<()> {
     let Session { toolkit, options, .. } = session;
-    nvvm_sys::SEARCH_VARS.into_iter().chain([nvvm_setup::DRIVER_VAR]).for_each(|name| inputs.variable(name));
+    let own = [nvvm_setup::DRIVER_VAR, nvvm_options::LOG_VAR, crate::builder::SKIP_PASSES_VAR];
+    nvvm_sys::SEARCH_VARS.into_iter().chain(own).for_each(|name| inputs.variable(name));
     nvvm_setup::driver_inputs()?.iter().for_each(|input| inputs.path(input));
     // Our own copy never changes, and may be newer than the start of this build.
     if toolkit.origin != nvvm_sys::Origin::Cache {

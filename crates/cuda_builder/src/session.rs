@@ -59,24 +59,11 @@ pub struct Session {
 impl Session {
     /// Installs what is missing. The builder's input path and outputs play no part.
     pub fn new(builder: &CudaBuilder) -> Result<Self> {
+        let _span = tracing::info_span!("set-up").entered();
         let toolkit = toolkit(builder.cuda_path.as_deref(), builder.arch)?;
         let libdevice = builder.libdevice.then(|| toolkit.libdevice(builder.arch.capability_value()));
-        let defaults = Options::default();
-        let options = Options {
-            libnvvm: Some(toolkit.libnvvm.clone()),
-            libdevice: libdevice.transpose()?,
-            libnvvm_opts: (builder.nvvm_opts != builder.release).then_some(builder.nvvm_opts),
-            panics: builder.panics,
-            timeout: builder.timeout.map_or(defaults.timeout, |limit| limit.as_secs().max(1)),
-            fma: builder.fma_contraction,
-            ftz: builder.ftz,
-            fast_sqrt: builder.fast_sqrt,
-            fast_div: builder.fast_div,
-            override_libm: builder.override_libm,
-            constant_memory: builder.use_constant_memory_space,
-            lto_ir: builder.output == crate::Output::LtoIr,
-            ..defaults
-        };
+        let (libnvvm, libdevice) = (Some(toolkit.libnvvm.clone()), libdevice.transpose()?);
+        let options = Options { libnvvm, libdevice, ..builder.options() };
         let toolchain = nvvm_setup::toolchain()?;
         let driver = nvvm_setup::driver()?;
         let sysroot = nvvm_setup::sysroot(&toolchain, &driver)?;
@@ -156,6 +143,10 @@ impl Session {
 
     pub(crate) fn profile(&self) -> &'static str {
         if self.release { "release" } else { "dev" }
+    }
+
+    pub(crate) fn is_dumping(&self) -> bool {
+        !self.options.dump_before.is_empty() || !self.options.dump_after.is_empty()
     }
 
     pub(crate) fn cpu_flag(&self) -> String {

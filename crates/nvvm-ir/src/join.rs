@@ -4,7 +4,7 @@ use ptx_syntax::{Item, ItemKind, Lexer, Span, Token};
 use rustc_hash::FxHashSet;
 
 /// One module from the PTX of each part.
-pub fn join_ptx(parts: &[String]) -> String {
+pub(crate) fn join_ptx(parts: &[String]) -> String {
     let (mut joined, mut taken) = (String::new(), FxHashSet::default());
     for (number, part) in parts.iter().enumerate() {
         let items: Vec<_> = ptx_syntax::items(part).collect();

@@ -1,7 +1,7 @@
-//! Turns an LLVM 22 module into NVVM IR text that every libnvvm compiles correctly.
+//! Turns an LLVM 22 module into PTX, by way of NVVM IR that every libnvvm compiles correctly.
 //!
-//! The stages are [`optimize`], [`legalize`], [`validate`] and [`print`], in that order. This crate knows
-//! nothing of rustc, and is internal to the backend: its interface may change in any release.
+//! [`pipeline::STAGES`] lists the passes. This crate knows nothing of rustc, and is internal to the backend: its
+//! interface may change in any release.
 
 mod analysis;
 pub mod debug_info;
@@ -10,17 +10,16 @@ mod join;
 mod legalize;
 pub mod llvm;
 mod optimize;
+pub mod pipeline;
 mod print;
 mod split;
 mod validate;
 
-pub use join::join_ptx;
-pub use legalize::legalize;
-use nvvm_sys::NvvmArch;
-pub use optimize::optimize;
-pub use print::{is_ptx_name, print};
-pub use split::{Part, split};
-pub use validate::{Problem, validate};
+use std::fmt;
+
+use nvvm_options::Options;
+use nvvm_sys::{NvvmArch, NvvmOption};
+pub use print::is_ptx_name;
 
 /// NVVM's address spaces.
 pub mod space {
@@ -53,6 +52,9 @@ pub const GRID_CONSTANT: &str = "grid_constant";
 /// the length follows, and the size of an element that may be read at any time, or 0 if reading is not known to be safe.
 pub const SLICES: &str = "slices";
 
+/// A string attribute of a function in which some checks are deferred.
+const DEFERS_CHECKS: &str = "defers-checks";
+
 /// How much debug info is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DebugLevel {
@@ -74,8 +76,38 @@ pub struct Config {
 }
 
 impl Config {
+    pub fn new(arch: NvvmArch, optimize: bool, debug: DebugLevel, options: &Options) -> Self {
+        let fast_sqrt = options.libnvvm_flags.contains(&NvvmOption::FastSqrt);
+        Self { arch, optimize, debug, fast_sqrt, lto_ir: options.lto_ir }
+    }
+
     /// Whether the architecture has at least this compute capability.
     pub fn at_least(&self, capability: u32) -> bool {
         self.arch.capability_value() >= capability
+    }
+}
+
+/// Something that cannot be compiled.
+#[derive(Debug)]
+pub struct Problem {
+    /// The name of the function or variable that holds it, or nothing.
+    pub symbol: String,
+    pub message: String,
+    pub notes: Vec<String>,
+}
+
+impl Problem {
+    fn general(message: String) -> Self {
+        Self { symbol: String::new(), message, notes: Vec::new() }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.symbol.is_empty() {
+            write!(f, "in `{}`: ", self.symbol)?;
+        }
+        f.write_str(&self.message)?;
+        self.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
     }
 }

@@ -15,14 +15,14 @@ use crate::{Config, DebugLevel, space};
 const PART_SIZE: usize = 4000;
 
 /// Some of a module's functions and variables.
-pub struct Part {
+pub(crate) struct Part {
     pub(crate) members: FxHashSet<Value>,
     /// The internal variables that other parts have too. libnvvm must not assume that it sees all their uses.
     pub(crate) common: FxHashSet<Value>,
 }
 
 /// The parts of a module, or none if it is best compiled whole.
-pub fn split(module: &Module, config: &Config) -> Vec<Part> {
+pub(crate) fn split(module: &Module, config: &Config) -> Vec<Part> {
     let size = |members: &FxHashSet<Value>| -> usize {
         members.iter().filter(|it| it.kind() == ValueKind::Function).map(|it| it.instructions().count()).sum()
     };

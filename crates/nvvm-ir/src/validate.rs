@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::{Origin, origin, reachable};
 use crate::legalize::base_name;
 use crate::llvm::{Module, Opcode, Type, TypeKind, Value, ValueKind};
-use crate::{Config, intrinsics, is_ptx_name, space};
+use crate::{Config, Problem, intrinsics, is_ptx_name, space};
 
 /// The LLVM intrinsics that are printed. libnvvm turns any that it does not know into invalid PTX.
 const ALLOWED: &str = "memcpy memmove memset trap sideeffect ctpop ctlz cttz bswap bitreverse \
@@ -17,21 +17,13 @@ const STATIC_SHARED_MEMORY: u64 = 48 * 1024;
 /// Far more than any GPU grants a thread. libnvvm lets the size of a frame wrap at 4 GiB.
 const FRAME: u64 = 32 << 20;
 
-/// Something that cannot be compiled.
-#[derive(Debug)]
-pub struct Problem {
-    /// The name of the function or variable that holds it.
-    pub symbol: String,
-    pub message: String,
-}
-
 /// Checks a legalised module. It can be printed if nothing is found.
-pub fn validate(module: &Module, config: &Config) -> Vec<Problem> {
+pub(crate) fn validate(module: &Module, config: &Config) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut report = |place: Value, messages: Vec<String>| {
         let mut seen = FxHashSet::default();
         let distinct = messages.into_iter().filter(|message| seen.insert(message.clone()));
-        problems.extend(distinct.map(|message| Problem { symbol: place.name(), message }));
+        problems.extend(distinct.map(|message| Problem { symbol: place.name(), message, notes: Vec::new() }));
     };
     for function in module.definitions() {
         let mut messages: Vec<_> =

@@ -4,9 +4,15 @@
 //! `-Cllvm-args` would split a path at its spaces. Only the crate that becomes PTX needs them. The
 //! architecture, pipeline and debug info are rustc's own `-Ctarget-cpu`, `-Copt-level` and `-Cdebuginfo`.
 
+mod log;
+
+use std::convert::identity;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
+
+pub use log::{LOG_VAR, logger};
+use nvvm_sys::NvvmOption;
 
 /// The target that device code is compiled for.
 pub const TARGET: &str = "nvptx64-nvidia-cuda";
@@ -52,123 +58,133 @@ impl FromStr for Panics {
     }
 }
 
-/// Everything about a compilation that rustc has no flag for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Options {
-    /// The libnvvm shared library. Without it, no PTX can be made.
-    pub libnvvm: Option<PathBuf>,
-    /// The libdevice bitcode. Without it, a use of its functions is an error.
-    pub libdevice: Option<PathBuf>,
-    /// Where to keep a copy of the text given to libnvvm.
-    pub keep_ir: Option<PathBuf>,
-    /// Where to write the optimised LLVM module as bitcode.
-    pub keep_bitcode: Option<PathBuf>,
-    /// Where to write the kernels' signatures, for launchers.
-    pub keep_signatures: Option<PathBuf>,
-    /// Whether libnvvm optimises. By default it does unless `-Copt-level` is 0.
-    pub libnvvm_opts: Option<bool>,
-    /// By default `Full` at `-Copt-level=0`, else `Brief`.
-    pub panics: Option<Panics>,
-    /// Seconds after which libnvvm counts as hung.
-    pub timeout: u64,
-    /// Fuse `a * b + c`.
-    pub fma: bool,
-    /// Flush `f32` subnormals to zero.
-    pub ftz: bool,
-    /// Approximate `f32` square roots.
-    pub fast_sqrt: bool,
-    /// Approximate `f32` division.
-    pub fast_div: bool,
-    /// Send the `libm` crate's functions to libdevice.
-    pub override_libm: bool,
-    /// Place immutable statics in constant memory while they fit.
-    pub constant_memory: bool,
-    /// The kept IR becomes LTO IR for another linker.
-    pub lto_ir: bool,
+/// A field of [`Options`], as the values of its arguments.
+trait Field {
+    fn values(&self) -> Vec<String>;
+    fn set(&mut self, value: &str) -> Result<(), String>;
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            libnvvm: None,
-            libdevice: None,
-            keep_ir: None,
-            keep_bitcode: None,
-            keep_signatures: None,
-            libnvvm_opts: None,
-            panics: None,
-            timeout: 600,
-            fma: true,
-            ftz: false,
-            fast_sqrt: false,
-            fast_div: false,
-            override_libm: true,
-            constant_memory: false,
-            lto_ir: false,
+fn parse<T: FromStr<Err: Display>>(value: &str) -> Result<T, String> {
+    value.parse().map_err(|error: T::Err| error.to_string())
+}
+
+macro_rules! single_fields {
+    ($($ty:ty: $show:expr),*) => {$(
+        impl Field for $ty {
+            fn values(&self) -> Vec<String> {
+                vec![$show(self).to_string()]
+            }
+
+            fn set(&mut self, value: &str) -> Result<(), String> {
+                parse(value).map(|value| *self = value)
+            }
         }
+
+        impl Field for Option<$ty> {
+            fn values(&self) -> Vec<String> {
+                self.iter().flat_map(Field::values).collect()
+            }
+
+            fn set(&mut self, value: &str) -> Result<(), String> {
+                parse(value).map(|value| *self = Some(value))
+            }
+        }
+    )*};
+}
+
+single_fields!(bool: identity, u64: identity, Panics: identity, PathBuf: Path::display);
+
+impl<T: Display + FromStr<Err: Display>> Field for Vec<T> {
+    fn values(&self) -> Vec<String> {
+        self.iter().map(T::to_string).collect()
     }
+
+    fn set(&mut self, value: &str) -> Result<(), String> {
+        parse(value).map(|value| self.push(value))
+    }
+}
+
+/// Declares [`Options`]. A field's argument has its name, with dashes.
+macro_rules! options {
+    ($($(#[$doc:meta])* $name:ident: $ty:ty = $default:expr,)*) => {
+        /// Everything about a compilation that rustc has no flag for.
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub struct Options {
+            $($(#[$doc])* pub $name: $ty,)*
+        }
+
+        impl Default for Options {
+            fn default() -> Self {
+                Self { $($name: $default,)* }
+            }
+        }
+
+        impl Options {
+            fn fields(&mut self) -> Vec<(String, &mut dyn Field)> {
+                vec![$((stringify!($name).replace('_', "-"), &mut self.$name),)*]
+            }
+        }
+    };
+}
+
+options! {
+    /// The libnvvm shared library. Without it, no PTX can be made.
+    libnvvm: Option<PathBuf> = None,
+    /// The libdevice bitcode. Without it, a use of its functions is an error.
+    libdevice: Option<PathBuf> = None,
+    /// Where to keep a copy of the text given to libnvvm.
+    keep_ir: Option<PathBuf> = None,
+    /// Where to write the optimised LLVM module as bitcode.
+    keep_bitcode: Option<PathBuf> = None,
+    /// Where to write the kernels' signatures, for launchers.
+    keep_signatures: Option<PathBuf> = None,
+    /// Whether libnvvm optimises. By default it does unless `-Copt-level` is 0.
+    libnvvm_opts: Option<bool> = None,
+    /// The user's choices for libnvvm, which every route to PTX passes on.
+    libnvvm_flags: Vec<NvvmOption> = Vec::new(),
+    /// By default `Full` at `-Copt-level=0`, else `Brief`.
+    panics: Option<Panics> = None,
+    /// Seconds after which libnvvm counts as hung.
+    timeout: u64 = 600,
+    /// Send the `libm` crate's functions to libdevice.
+    override_libm: bool = true,
+    /// Place immutable statics in constant memory while they fit.
+    constant_memory: bool = false,
+    /// The kept IR becomes LTO IR for another linker.
+    lto_ir: bool = false,
+    /// The passes and stages to leave out.
+    skip_passes: Vec<String> = Vec::new(),
+    /// If there are any, the only passes to run. The output is the form that they leave.
+    only_passes: Vec<String> = Vec::new(),
+    /// The passes before which the module is written to `dump_dir`.
+    dump_before: Vec<String> = Vec::new(),
+    /// The passes after which it is.
+    dump_after: Vec<String> = Vec::new(),
+    /// A folder that exists.
+    dump_dir: PathBuf = PathBuf::new(),
 }
 
 impl Options {
     /// The driver arguments that stand for these options.
     pub fn to_args(&self) -> Vec<String> {
-        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-        [
-            ("libnvvm", path(&self.libnvvm)),
-            ("libdevice", path(&self.libdevice)),
-            ("keep-ir", path(&self.keep_ir)),
-            ("keep-bitcode", path(&self.keep_bitcode)),
-            ("keep-signatures", path(&self.keep_signatures)),
-            ("libnvvm-opts", self.libnvvm_opts.map(|on| on.to_string())),
-            ("panics", self.panics.map(|mode| mode.to_string())),
-            ("timeout", Some(self.timeout.to_string())),
-            ("fma", Some(self.fma.to_string())),
-            ("ftz", Some(self.ftz.to_string())),
-            ("fast-sqrt", Some(self.fast_sqrt.to_string())),
-            ("fast-div", Some(self.fast_div.to_string())),
-            ("override-libm", Some(self.override_libm.to_string())),
-            ("constant-memory", Some(self.constant_memory.to_string())),
-            ("lto-ir", Some(self.lto_ir.to_string())),
-        ]
-        .into_iter()
-        .filter_map(|(name, value)| Some(format!("{PREFIX}{name}={}", value?)))
-        .collect()
+        let arguments = |(name, field): (String, &mut dyn Field)| {
+            field.values().into_iter().map(move |value| format!("{PREFIX}{name}={value}"))
+        };
+        self.clone().fields().into_iter().flat_map(arguments).collect()
     }
 
-    /// Removes our arguments from a command line and returns what they say. The last mention wins.
+    /// Removes our arguments from a command line and returns what they say. A list takes every mention, and any
+    /// other option the last.
     pub fn take_from(args: &mut Vec<String>) -> Result<Self, String> {
         let mut options = Self::default();
         for arg in args.extract_if(.., |arg| arg.starts_with(PREFIX)) {
             let (name, value) =
                 arg[PREFIX.len()..].split_once('=').ok_or(format!("`{arg}` needs a value"))?;
-            options.set(name, value).map_err(|why| format!("`{arg}`: {why}"))?;
+            let field = options.fields().into_iter().find(|field| field.0 == name);
+            let (_, field) = field.ok_or(format!("`{arg}`: no such option"))?;
+            field.set(value).map_err(|why| format!("`{arg}`: {why}"))?;
         }
         Ok(options)
-    }
-
-    fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        fn parse<T: FromStr<Err: Display>>(value: &str) -> Result<T, String> {
-            value.parse().map_err(|error: T::Err| error.to_string())
-        }
-        match name {
-            "libnvvm" => self.libnvvm = Some(value.into()),
-            "libdevice" => self.libdevice = Some(value.into()),
-            "keep-ir" => self.keep_ir = Some(value.into()),
-            "keep-bitcode" => self.keep_bitcode = Some(value.into()),
-            "keep-signatures" => self.keep_signatures = Some(value.into()),
-            "libnvvm-opts" => self.libnvvm_opts = Some(parse(value)?),
-            "panics" => self.panics = Some(parse(value)?),
-            "timeout" => self.timeout = parse(value)?,
-            "fma" => self.fma = parse(value)?,
-            "ftz" => self.ftz = parse(value)?,
-            "fast-sqrt" => self.fast_sqrt = parse(value)?,
-            "fast-div" => self.fast_div = parse(value)?,
-            "override-libm" => self.override_libm = parse(value)?,
-            "constant-memory" => self.constant_memory = parse(value)?,
-            "lto-ir" => self.lto_ir = parse(value)?,
-            _ => return Err("no such option".to_owned()),
-        }
-        Ok(())
     }
 }
 
@@ -182,8 +198,8 @@ mod tests {
             libnvvm: Some("/a b/é=1/libnvvm.so".into()),
             panics: Some(Panics::Trap),
             libnvvm_opts: Some(false),
-            fma: false,
-            ftz: true,
+            libnvvm_flags: vec![NvvmOption::NoFmaContraction, NvvmOption::Ftz],
+            override_libm: false,
             ..Options::default()
         };
         let mut args = [vec!["rustc".to_owned()], options.to_args(), vec!["lib.rs".to_owned()]].concat();

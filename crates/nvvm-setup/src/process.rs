@@ -30,6 +30,7 @@ pub(crate) fn status(verb: &str, what: &str) {
 
 /// Runs a tool, announced as `verb what`. Its output is shown only if it fails, and never on stdout.
 pub fn run(verb: &str, what: &str, mut command: Command) -> Result<()> {
+    let _span = tracing::info_span!("step", verb, what).entered();
     status(verb, what);
     let program = command.get_program().display().to_string();
     let broken = |error: io::Error| Error(format!("cannot run `{program}`: {error}"));

@@ -5,57 +5,67 @@ use std::str::FromStr;
 
 use crate::NvvmArch;
 
-/// An option of `nvvmCompileProgram`. `Display` and `FromStr` use libnvvm's spelling.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum NvvmOption {
-    /// Full debug info. Valid only with [`NoOpts`](Self::NoOpts).
-    GenDebugInfo,
-    /// Line info.
-    GenLineInfo,
-    /// Do not optimise.
-    NoOpts,
-    /// The architecture to compile for.
-    Arch(NvvmArch),
-    /// Flush `f32` subnormals to zero.
-    Ftz,
-    /// Approximate `f32` square roots.
-    FastSqrt,
-    /// Approximate `f32` division.
-    FastDiv,
-    /// Fuse only the operations that are flagged `contract`.
-    NoFmaContraction,
-    /// Make LTO IR instead of PTX.
-    GenLto,
-}
-
-impl fmt::Display for NvvmOption {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Arch(arch) => return write!(f, "-arch={arch}"),
-            Self::GenDebugInfo => "-g",
-            Self::GenLineInfo => "-generate-line-info",
-            Self::NoOpts => "-opt=0",
-            Self::Ftz => "-ftz=1",
-            Self::FastSqrt => "-prec-sqrt=0",
-            Self::FastDiv => "-prec-div=0",
-            Self::NoFmaContraction => "-fma=0",
-            Self::GenLto => "-gen-lto",
-        })
-    }
-}
-
-impl FromStr for NvvmOption {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        use NvvmOption::{FastDiv, FastSqrt, Ftz, GenDebugInfo, GenLineInfo, NoFmaContraction, NoOpts};
-        if let Some(arch) = text.strip_prefix("-arch=") {
-            return arch.parse().map(Self::Arch).map_err(|error| error.to_string());
+/// Declares [`NvvmOption`], from each flag's spelling and, if CUDA C++ that is linked in must agree with it, nvcc's.
+macro_rules! flags {
+    ($($(#[$doc:meta])* $name:ident = $text:literal $(or $nvcc:literal)?,)*) => {
+        /// An option of `nvvmCompileProgram`. `Display` and `FromStr` use libnvvm's spelling.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum NvvmOption {
+            /// The architecture to compile for.
+            Arch(NvvmArch),
+            $($(#[$doc])* $name,)*
         }
-        [GenDebugInfo, GenLineInfo, NoOpts, Ftz, FastSqrt, FastDiv, NoFmaContraction, Self::GenLto]
-            .into_iter()
-            .find(|option| option.to_string() == text)
-            .ok_or_else(|| format!("unknown libnvvm option `{text}`"))
-    }
+
+        impl NvvmOption {
+            /// The same option for nvcc.
+            #[doc(hidden)]
+            pub fn for_nvcc(self) -> Option<&'static str> {
+                match self {
+                    $($(Self::$name => Some($nvcc),)?)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl fmt::Display for NvvmOption {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self {
+                    Self::Arch(arch) => write!(f, "-arch={arch}"),
+                    $(Self::$name => f.write_str($text),)*
+                }
+            }
+        }
+
+        impl FromStr for NvvmOption {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                match (text, text.strip_prefix("-arch=")) {
+                    (_, Some(arch)) => arch.parse().map(Self::Arch).map_err(|error| error.to_string()),
+                    $(($text, _) => Ok(Self::$name),)*
+                    _ => Err(format!("unknown libnvvm option `{text}`")),
+                }
+            }
+        }
+    };
+}
+
+flags! {
+    /// Full debug info. Valid only with [`NoOpts`](Self::NoOpts).
+    GenDebugInfo = "-g",
+    /// Line info.
+    GenLineInfo = "-generate-line-info",
+    /// Do not optimise.
+    NoOpts = "-opt=0",
+    /// Flush `f32` subnormals to zero.
+    Ftz = "-ftz=1" or "--ftz=true",
+    /// Approximate `f32` square roots.
+    FastSqrt = "-prec-sqrt=0" or "--prec-sqrt=false",
+    /// Approximate `f32` division.
+    FastDiv = "-prec-div=0" or "--prec-div=false",
+    /// Fuse only the operations that are flagged `contract`.
+    NoFmaContraction = "-fma=0" or "--fmad=false",
+    /// Make LTO IR instead of PTX.
+    GenLto = "-gen-lto",
 }

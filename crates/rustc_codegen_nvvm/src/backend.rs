@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use nvvm_ir::pipeline;
 use nvvm_options::Options;
 use nvvm_sys::NvvmArch;
 use rustc_codegen_ssa::back::archive::ArArchiveBuilderBuilder;
@@ -17,7 +18,7 @@ use rustc_session::Session;
 use rustc_session::config::{CrateType, OutputFilenames, OutputType};
 use rustc_span::Symbol;
 
-use crate::{libnvvm, pipeline, providers};
+use crate::{inputs, providers};
 
 pub(crate) struct Backend {
     options: Options,
@@ -26,7 +27,7 @@ pub(crate) struct Backend {
 
 impl Backend {
     pub(crate) fn new(options: Options) -> Self {
-        Self { workers: libnvvm::start_workers(&options).into(), options }
+        Self { workers: pipeline::start_workers(&options).into(), options }
     }
 }
 
@@ -83,14 +84,14 @@ impl CodegenBackend for Backend {
                 self.options.libnvvm.is_none() && tcx.crate_types().contains(&CrateType::Rlib);
             let output = match is_dependency {
                 true => pipeline::Output::default(),
-                false => pipeline::compile_crate(tcx, arch(tcx.sess), &self.options, self.workers.take()),
+                false => inputs::compile_crate(tcx, arch(tcx.sess), &self.options, self.workers.take()),
             };
             for requested in tcx.sess.opts.output_types.keys() {
                 let (file, text) = match requested {
                     OutputType::Exe => {
-                        (rustc_session::output::out_filename(tcx.sess, kind, outputs, name), &output.ptx)
+                        (rustc_session::output::out_filename(tcx.sess, kind, outputs, name), &output.code)
                     }
-                    OutputType::Assembly => (outputs.path(*requested), &output.ptx),
+                    OutputType::Assembly => (outputs.path(*requested), &output.code),
                     OutputType::LlvmAssembly => (outputs.path(*requested), &output.ir),
                     _ => continue,
                 };

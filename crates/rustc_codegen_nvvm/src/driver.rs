@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
+use nvvm_ir::DebugLevel;
+use nvvm_ir::pipeline::STAGES;
 use nvvm_options::{HOST_RUSTC_VAR, Options, TARGET};
 use rustc_ast::{AttrStyle, Safety, attr};
 use rustc_driver::{Callbacks, Compilation};
@@ -11,8 +13,8 @@ use rustc_session::EarlyDiagCtxt;
 use rustc_session::config::CrateType;
 use rustc_span::{DUMMY_SP, sym};
 
-use crate::backend::Backend;
-use crate::{pipeline, runtime};
+use crate::backend::{Backend, parse_arch};
+use crate::{inputs, runtime};
 
 const DEVICE_FLAGS: &[&str] = &[
     "-Zunstable-options",
@@ -40,19 +42,25 @@ pub(crate) fn run() -> Result<ExitCode, String> {
         runtime::write(Path::new(&folder)).map_err(|error| format!("cannot write to {folder}: {error}"))?;
         return Ok(ExitCode::SUCCESS);
     }
+    if take_value(&mut args, "--nvvm-list-passes").is_some() {
+        for stage in STAGES {
+            stage.passes.iter().for_each(|pass| println!("{}\t{}\t{}", stage.name, pass.name, pass.about));
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    // cargo would keep what goes to stderr, and show it again in builds that compile nothing.
+    if let Some(logger) = nvvm_options::logger(std::io::stdout)? {
+        tracing::dispatcher::set_global_default(logger).map_err(|error| error.to_string())?;
+    }
     let llvm_input = take_value(&mut args, "--nvvm-from-llvm=");
     let options = Options::take_from(&mut args)?;
     if let Some(input) = llvm_input {
         let last = |flag| values_of(&args, flag).last();
         let output = last("-o").ok_or("`--nvvm-from-llvm` needs `-o FILE`")?;
         let optimize = last("-Copt-level").is_some_and(|level| level != "0");
-        pipeline::compile_llvm(
-            Path::new(&input),
-            Path::new(output),
-            last("-Ctarget-cpu"),
-            optimize,
-            &options,
-        )?;
+        let config =
+            nvvm_ir::Config::new(parse_arch(last("-Ctarget-cpu"))?, optimize, DebugLevel::None, &options);
+        inputs::compile_llvm(Path::new(&input), Path::new(output), &config, &options)?;
         return Ok(ExitCode::SUCCESS);
     }
     let expanded = rustc_driver::args::arg_expand_all(&early, &args[1..]);

@@ -18,12 +18,10 @@ extern crate rustc_span;
 extern crate rustc_target;
 
 mod backend;
-mod culprit;
 mod driver;
 mod frontend;
-mod libnvvm;
+mod inputs;
 mod lower;
-mod pipeline;
 mod providers;
 mod runtime;
 

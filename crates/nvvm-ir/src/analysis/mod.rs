@@ -1,6 +1,7 @@
 //! Facts about a function that LLVM's C API does not give.
 
 mod flow;
+mod hints;
 mod origin;
 mod reach;
 mod slices;

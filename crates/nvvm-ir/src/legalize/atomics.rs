@@ -26,7 +26,7 @@ struct Atomic {
     origin: Origin,
 }
 
-pub(super) fn rewrite(module: &Module, config: &Config) {
+pub(crate) fn rewrite(module: &Module, config: &Config) {
     let mut helpers = FxHashMap::default();
     let atomics: Vec<_> =
         module.definitions().into_iter().flat_map(Value::instructions).filter(|it| it.is_atomic()).collect();

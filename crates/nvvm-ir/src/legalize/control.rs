@@ -3,14 +3,9 @@
 use crate::analysis::Flow;
 use crate::llvm::{Builder, Opcode, Value};
 
-pub(super) fn rewrite(function: Value) {
-    end_calls_that_never_return(function);
-    keep_endless_loops(function);
-}
-
 /// libnvvm emits nothing for `unreachable`, so in PTX the block would fall into the next one. ptxas then sees a
 /// false edge, and with it a barrier that only some threads reach.
-fn end_calls_that_never_return(function: Value) {
+pub(crate) fn end_calls_that_never_return(function: Value) {
     for end in function.blocks().map(|block| block.terminator()).filter(|end| end.is(Opcode::Unreachable)) {
         let ends_thread = |call: Value| {
             call.called_function().is_some_and(|callee| matches!(&*callee.name(), "llvm.trap" | "nvvm.exit"))
@@ -23,7 +18,7 @@ fn end_calls_that_never_return(function: Value) {
 
 /// The older compiler in libnvvm takes C++'s view that a loop without effects ends, and deletes calls of
 /// functions that hold one.
-fn keep_endless_loops(function: Value) {
+pub(crate) fn keep_endless_loops(function: Value) {
     if function.has_flag("willreturn") {
         return;
     }

@@ -5,7 +5,7 @@ use crate::Config;
 use crate::intrinsics::libdevice;
 use crate::llvm::{Builder, IntCmp, Opcode, Type, TypeKind, Value, ValueKind};
 
-pub(super) fn rewrite(function: Value, config: &Config) {
+pub(crate) fn rewrite(function: Value, config: &Config) {
     for instruction in function.instructions().collect::<Vec<_>>() {
         if let Some(replacement) = replacement(instruction, config) {
             instruction.replace_with(replacement);

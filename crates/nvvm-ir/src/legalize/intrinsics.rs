@@ -16,7 +16,8 @@ const HINTS: &[&str] = &[
     "lifetime.end",
 ];
 
-pub(super) fn rewrite(module: &Module, config: &Config) {
+pub(crate) fn rewrite(module: &Module, config: &Config) {
+    module.calls_of(intrinsics::UNROLL).into_iter().for_each(Value::erase);
     // An expansion may use simpler intrinsics, which need expanding in turn.
     let mut changed = true;
     while std::mem::take(&mut changed) {

@@ -2,8 +2,7 @@
 
 use crate::llvm::{Builder, Opcode, Slot, Type, Value};
 
-pub(super) fn rewrite(function: Value) {
-    keep_slots_apart(function);
+pub(crate) fn split_unaligned(function: Value) {
     for access in function.instructions().collect::<Vec<_>>() {
         split_if_unaligned(access);
     }
@@ -12,7 +11,7 @@ pub(super) fn rewrite(function: Value) {
 /// libnvvm joins stack slots that are used at different times, and keeps the lifetime of only one. A later pass
 /// believes that, and lays the joined slot over a live one. So no slot may have a lifetime: ours are dropped, and
 /// libnvvm's inliner must not add any.
-fn keep_slots_apart(function: Value) {
+pub(crate) fn keep_slots_apart(function: Value) {
     if !function.is_kernel() && function.entry_block().instructions().any(|it| it.is(Opcode::Alloca)) {
         function.remove_attr(Slot::Function, "alwaysinline");
         function.add_flags(&["noinline"]);

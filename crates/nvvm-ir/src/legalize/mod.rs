@@ -1,43 +1,22 @@
 //! Rewrites LLVM 22's IR into the subset that libnvvm compiles correctly.
-//!
-//! Nothing may optimise the module afterwards: InstCombine would bring back what was removed.
 
-mod atomics;
-mod control;
+pub(crate) mod atomics;
+pub(crate) mod control;
 mod floats;
-mod instructions;
+pub(crate) mod instructions;
 mod integers;
-mod intrinsics;
-mod loop_bounds;
-mod memory;
-mod negation;
-mod shifts;
-mod stack;
+pub(crate) mod intrinsics;
+pub(crate) mod loop_bounds;
+pub(crate) mod memory;
+pub(crate) mod negation;
+pub(crate) mod shifts;
+pub(crate) mod stack;
 
 pub(crate) use intrinsics::base_name;
 
-use crate::Config;
 use crate::llvm::{Attr, Builder, Memory, Module, Slot, Type, Value};
 
-/// Runs every rewrite. What none of them can express is left for [`validate`](crate::validate) to report.
-pub fn legalize(module: &Module, config: &Config) {
-    for function in module.definitions() {
-        instructions::rewrite(function, config);
-    }
-    atomics::rewrite(module, config);
-    intrinsics::rewrite(module, config);
-    for function in module.definitions() {
-        shifts::rewrite(function);
-        if config.lto_ir {
-            negation::rewrite(function);
-        }
-        control::rewrite(function);
-        memory::rewrite(function);
-        if !config.at_least(100) {
-            loop_bounds::hide(function);
-        }
-    }
-    stack::export_estimate(module);
+pub(crate) fn drop_declarations(module: &Module) {
     for function in module.functions() {
         if function.is_declaration() && !function.is_used() {
             function.erase_function();

@@ -9,7 +9,7 @@ use crate::llvm::{Builder, Opcode, Type, Value};
 const SUBTRACT: &str = "{ .reg .b32 %wide<2>; cvt.s32.s16 %wide0, $1; cvt.s32.s16 %wide1, $2; \
                         sub.s32 %wide0, %wide0, %wide1; cvt.u16.u32 $0, %wide0; }";
 
-pub(super) fn rewrite(function: Value) {
+pub(crate) fn rewrite(function: Value) {
     let ty = Type::int(16);
     for instruction in function.instructions().filter(|it| it.ty() == ty).collect::<Vec<_>>() {
         if instruction.opcode() == Some(Opcode::Sub) && !instruction.operand(1).is_constant() {

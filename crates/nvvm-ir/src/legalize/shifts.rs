@@ -5,7 +5,7 @@
 
 use crate::llvm::{Builder, IntCmp, Opcode, Type, Value};
 
-pub(super) fn rewrite(function: Value) {
+pub(crate) fn rewrite(function: Value) {
     for instruction in function.instructions().collect::<Vec<_>>() {
         let (Some(opcode @ (Opcode::Shl | Opcode::LShr | Opcode::AShr)), ty) =
             (instruction.opcode(), instruction.ty())

@@ -21,7 +21,7 @@ const MOST_REGISTER_BYTES: u64 = 512;
 /// A frame grows by this many times its alignment: libnvvm rounds its size up, and ptxas pads it at both ends.
 const PADDINGS: u64 = 3;
 
-pub(super) fn export_estimate(module: &Module) {
+pub(crate) fn export_estimate(module: &Module) {
     let functions = module.definitions();
     let mut by_pointer = FxHashMap::<_, Vec<_>>::default();
     for &function in functions.iter().filter(|it| it.is_address_taken()) {

@@ -14,7 +14,7 @@ const LARGEST_WHOLE: usize = 12_000;
 const LARGEST_EXPANSION: usize = 20_000;
 
 /// Whether some kernel is too large to be inlined whole.
-pub(super) fn is_large(module: &Module) -> bool {
+pub(crate) fn is_large(module: &Module) -> bool {
     module.definitions().into_iter().filter(|function| function.is_external()).any(|root| {
         let functions = reachable([root])
             .into_iter()
@@ -24,12 +24,12 @@ pub(super) fn is_large(module: &Module) -> bool {
 }
 
 /// The threshold of LLVM's inliner, whose default for a CPU is 225.
-pub(super) fn threshold(is_large: bool) -> i32 {
+pub(crate) fn threshold(is_large: bool) -> i32 {
     if is_large { 225 } else { 2500 }
 }
 
 /// Marks the functions that libnvvm must not inline.
-pub(super) fn restrain_libnvvm(module: &Module, is_large: bool) {
+pub(crate) fn restrain_libnvvm(module: &Module, is_large: bool) {
     let mut sizes = FxHashMap::default();
     for function in module.definitions() {
         let callees =

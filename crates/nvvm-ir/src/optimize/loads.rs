@@ -12,7 +12,11 @@ use crate::llvm::{Block, Builder, Opcode, Value};
 /// Each load that is moved holds a register for longer.
 const MOST_MOVED: usize = 4;
 
-pub(super) fn start_early(block: Block) {
+pub(crate) fn start_early(function: Value) {
+    function.blocks().for_each(start_early_in);
+}
+
+fn start_early_in(block: Block) {
     // The first slow operation since the last effect, and all that has stayed behind it.
     let (mut slow, mut behind, mut moved) = (None, FxHashSet::default(), 0);
     for instruction in block.instructions().collect::<Vec<_>>() {

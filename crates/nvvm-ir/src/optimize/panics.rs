@@ -12,7 +12,7 @@ const LARGEST_INLINED: usize = 300;
 /// How deep the chain of functions behind a panic may be.
 const DEEPEST: usize = 8;
 
-pub(super) fn inline_once_per_kernel(module: &Module) {
+pub(crate) fn inline_once_per_kernel(module: &Module) {
     let kernels: Vec<_> = module.definitions().into_iter().filter(|function| function.is_kernel()).collect();
     for _ in 0..DEEPEST {
         let mut any = false;

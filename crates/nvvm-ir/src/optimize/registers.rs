@@ -5,20 +5,25 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ANNOTATIONS;
 use crate::intrinsics::SYSTEM_CALLS;
 use crate::llvm::{Attr, Block, Module, Opcode, Slot, Value, ValueKind};
+use crate::{ANNOTATIONS, DEFERS_CHECKS};
 
 /// A block of any size can launch with this many.
 const LIMIT: u64 = 48;
 /// The limit is also a cap, so it is only for kernels whose values never need more than this.
 const MOST_LIVE: i64 = 32;
 
-pub(super) fn allow_more(module: &Module, kernel: Value) {
-    let is_bounded = ANNOTATIONS.iter().any(|name| kernel.string_attr(name).is_some());
-    if !is_bounded && !kernel.instructions().any(has_unknown_needs) && most_live(module, kernel) <= MOST_LIVE
-    {
-        kernel.add_attr(Slot::Function, Attr::string("maxnreg", &LIMIT.to_string()));
+pub(crate) fn allow_more(module: &Module) {
+    let gathers = |function: &Value| function.is_kernel() && function.string_attr(DEFERS_CHECKS).is_some();
+    for kernel in module.definitions().into_iter().filter(gathers) {
+        let is_bounded = ANNOTATIONS.iter().any(|name| kernel.string_attr(name).is_some());
+        if !is_bounded
+            && !kernel.instructions().any(has_unknown_needs)
+            && most_live(module, kernel) <= MOST_LIVE
+        {
+            kernel.add_attr(Slot::Function, Attr::string("maxnreg", &LIMIT.to_string()));
+        }
     }
 }
 

@@ -3,12 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::checks::Check;
+use super::llvm_passes;
 use crate::analysis::{Flow, Loop, constant_trips};
 use crate::intrinsics::UNROLL;
-use crate::llvm::{Metadata, Module, Opcode, Value};
+use crate::llvm::{Module, Opcode, Value};
 
-pub(super) const DISABLE: &str = "llvm.loop.unroll.disable";
-
+/// How many levels of a nest of loops can be unrolled.
+const ROUNDS: usize = 4;
 /// The most trips that are unrolled without being asked for.
 const MOST_TRIPS: u32 = 128;
 /// The most instructions that a loop may become for the sake of its checks, and of an array.
@@ -18,34 +19,31 @@ const ARRAY_BUDGET: usize = 12_000;
 const LARGEST_ARRAY: u64 = 512;
 
 /// Turns each [`UNROLL`] call into a hint on the loop around it.
-pub(super) fn apply_hints(module: &Module) {
+pub(crate) fn apply_hints(module: &Module) {
     for call in module.calls_of(UNROLL) {
         let flow = Flow::of(call.block().function());
         if let (Some(around), Some(count)) = (flow.loop_of(call.block()), call.operand(0).as_uint()) {
-            request(around, count as u32);
+            around.request_unrolling(count as u32);
         }
         call.erase();
     }
 }
 
-/// Asks for `count` copies of a loop's body, or for all of them with 0.
-pub(super) fn request(target: &Loop, count: u32) {
-    let property = match count {
-        0 => vec![Metadata::string("llvm.loop.unroll.full")],
-        1 => vec![Metadata::string(DISABLE)],
-        _ => vec![Metadata::string("llvm.loop.unroll.count"), Metadata::constant(Value::u32(count))],
-    };
-    let id = Metadata::loop_id(&[Metadata::node(&property)]);
-    for latch in &target.latches {
-        latch.terminator().set_metadata("llvm.loop", Some(id));
+/// Unrolls the constant loops that are worth it.
+pub(crate) fn worthwhile(module: &Module, function: Value) {
+    for _ in 0..ROUNDS {
+        if !request_worthwhile(module, function) {
+            break;
+        }
+        llvm_passes::unroll_requested(function);
     }
 }
 
 /// Asks for the constant loops that are worth it to be unrolled fully, and says whether there are any.
-pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
+fn request_worthwhile(module: &Module, function: Value) -> bool {
     let flow = Flow::of(function);
     let mut any = false;
-    for target in flow.loops.iter().filter(|it| hints(it).is_empty()) {
+    for target in flow.loops.iter().filter(|it| !it.has_unrolling_request()) {
         let budget = if target.instructions().any(|it| indexes_small_array(module, it)) {
             ARRAY_BUDGET
         } else if target.blocks.iter().any(|&block| Check::at(block).is_some()) {
@@ -71,20 +69,11 @@ pub(super) fn request_worthwhile(module: &Module, function: Value) -> bool {
                 || target.instructions().any(|it| indexes_by(it, target))
         };
         if constant_trips(&flow, target, affordable).is_some() && helps() {
-            request(target, 0);
+            target.request_unrolling(0);
             any = true;
         }
     }
     any
-}
-
-/// The names of a loop's unrolling properties.
-pub(super) fn hints(target: &Loop) -> Vec<String> {
-    let properties =
-        target.latches[0].terminator().metadata("llvm.loop").map(Metadata::items).unwrap_or_default();
-    let names =
-        properties.into_iter().skip(1).filter_map(|property| (*property?.items().first()?)?.as_string());
-    names.filter(|name| name.starts_with("llvm.loop.unroll.")).collect()
 }
 
 /// The instructions that a value is computed from, if it needs only arithmetic, constants and stack slots.

@@ -18,7 +18,8 @@ use rustc_hash::FxHashMap;
 
 use crate::debug_info::DebugTables;
 use crate::llvm::{Metadata, Module, Value};
-use crate::{Config, DebugLevel, Part};
+use crate::split::Part;
+use crate::{Config, DebugLevel};
 
 /// libnvvm 13.5 refuses every shorter form of this.
 const DATA_LAYOUT: &str = "e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-f32:32:32-\
@@ -55,7 +56,7 @@ struct Printer<'a> {
 }
 
 /// The NVVM IR for a module in which [`validate`](crate::validate) found nothing, or for one part of it.
-pub fn print(module: &Module, config: &Config, tables: &DebugTables, part: Option<&Part>) -> String {
+pub(crate) fn print(module: &Module, config: &Config, tables: &DebugTables, part: Option<&Part>) -> String {
     let mut printer = Printer {
         module,
         config,

@@ -18,11 +18,9 @@ mod statics;
 mod types;
 
 use nvvm_ir::Config;
-use nvvm_ir::debug_info::DebugTables;
-use nvvm_ir::llvm::Module;
+use nvvm_ir::pipeline::Input;
 use nvvm_options::Options;
 use rustc_data_structures::fx::FxHashMap;
-use rustc_errors::Diag;
 use rustc_middle::ty::TyCtxt;
 
 use self::builder::Bx;
@@ -31,28 +29,11 @@ use crate::frontend::attrs;
 use crate::frontend::checks::Checks;
 use crate::frontend::trace::Site;
 
-/// A lowered crate.
-pub(crate) struct Program<'tcx> {
-    tcx: TyCtxt<'tcx>,
-    pub(crate) module: Module,
-    pub(crate) debug_tables: DebugTables,
-    /// The functions that another module is to define.
-    pub(crate) imports: Vec<String>,
-    sites: FxHashMap<String, Site<'tcx>>,
-}
-
-impl<'tcx> Program<'tcx> {
-    /// An error at the source of a function or variable of the module.
-    pub(crate) fn error_in(&self, symbol: &str, message: String) -> Diag<'tcx> {
-        match self.sites.get(symbol) {
-            Some(site) => site.error(self.tcx, message),
-            None => self.tcx.dcx().struct_err(message),
-        }
-    }
-}
+/// Where each function and variable of the module is in the source, by its symbol.
+pub(crate) type Sites<'tcx> = FxHashMap<String, Site<'tcx>>;
 
 /// Lowers all that the crate's roots reach. After an error, the module is of no use.
-pub(crate) fn lower<'tcx>(tcx: TyCtxt<'tcx>, config: &Config, options: &Options) -> Program<'tcx> {
+pub(crate) fn lower<'tcx>(tcx: TyCtxt<'tcx>, config: &Config, options: &Options) -> (Input, Sites<'tcx>) {
     let cx = Cx::new(tcx, *config, options.clone());
     if let Some((main, _)) = tcx.entry_fn(()) {
         kernel::define_program(&cx, main);
@@ -89,11 +70,5 @@ pub(crate) fn lower<'tcx>(tcx: TyCtxt<'tcx>, config: &Config, options: &Options)
         tcx.dcx().err(format!("cannot write {}: {error}", path.display()));
     }
     let debug_tables = cx.debug.map(debuginfo::Debug::finish).unwrap_or_default();
-    Program {
-        tcx,
-        module: cx.module,
-        debug_tables,
-        imports: cx.imports.into_inner(),
-        sites: cx.sites.into_inner(),
-    }
+    (Input { module: cx.module, debug_tables, imports: cx.imports.into_inner() }, cx.sites.into_inner())
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::affine::Analysis;
 use super::copy::Copies;
-use super::{Check, can_speculate, comparison, distrusted};
+use super::{Check, can_speculate, comparison, without_flags};
 use crate::analysis::{Loop, slices};
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
 
@@ -91,7 +91,7 @@ impl Deferral {
         }
         let clamped = self.clamped.get(&instruction).map(|&length| {
             let (index, last) = narrowed(b, copies.get(instruction.operand(1)), length);
-            b.resize(b.math("llvm.umin", &[distrusted(b, index), last]), length.ty(), false)
+            b.resize(b.math("llvm.umin", &[without_flags(b, index), last]), length.ty(), false)
         });
         let copy = copies.instruction(b, instruction);
         copy.drop_promises();

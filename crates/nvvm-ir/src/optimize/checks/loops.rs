@@ -7,30 +7,46 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::affine::Analysis;
 use super::copy::{Copies, incoming_from, rename_edge};
 use super::deferral::Deferral;
-use super::{Check, all, distrusted, is_convergent};
+use super::{Check, all, is_convergent, without_flags};
+use crate::DEFERS_CHECKS;
 use crate::analysis::{Flow, Loop};
-use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
-use crate::optimize::unroll;
+use crate::llvm::{Attr, Block, Builder, IntCmp, Module, Opcode, Slot, Type, Value};
 
 /// A loop with more instructions than this is not copied.
 const LARGEST_LOOP: usize = 1500;
 
-/// The function must be in LLVM's simplified and loop-closed form. The original loops are added to `slow`.
-/// Returns whether any check was deferred.
-pub(super) fn guard_all(module: &Module, function: Value, slow: &mut FxHashSet<Block>) -> bool {
+/// What becomes of the checks that cannot be tested ahead.
+#[derive(Clone, Copy, PartialEq)]
+enum Rest {
+    Deferred,
+    Kept,
+}
+
+/// Guards the loops in which all other checks can be deferred. The original loops are added to `slow`.
+pub(crate) fn defer_all(module: &Module, function: Value, slow: &mut FxHashSet<Block>) {
+    if guard_each(module, function, slow, Rest::Deferred) {
+        function.add_attr(Slot::Function, Attr::string(DEFERS_CHECKS, ""));
+    }
+}
+
+/// Guards the loops that are not `slow`, and adds the original ones to that.
+pub(crate) fn guard_all(module: &Module, function: Value, slow: &mut FxHashSet<Block>) {
+    guard_each(module, function, slow, Rest::Kept);
+}
+
+fn guard_each(module: &Module, function: Value, slow: &mut FxHashSet<Block>, rest: Rest) -> bool {
     // Guarding a loop leaves the blocks of the other innermost loops, and their dominance, as they were.
-    let (flow, mut any_deferred) = (Flow::of(function), false);
+    let (flow, before) = (Flow::of(function), slow.len());
     for target in flow.loops.iter().filter(|it| flow.is_innermost(it)) {
-        if let Some(is_deferred) = guard(module, &flow, target) {
-            any_deferred |= is_deferred;
-            unroll::request(target, 1);
+        if !slow.contains(&target.header) && guard(module, &flow, target, rest).is_some() {
+            target.request_unrolling(1);
             slow.extend(&target.blocks);
         }
     }
-    any_deferred
+    slow.len() > before
 }
 
-fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<bool> {
+fn guard(module: &Module, flow: &Flow, target: &Loop, rest: Rest) -> Option<()> {
     let &[latch] = &target.latches[..] else { return None };
     let outside: Vec<_> = target.header.predecessors().filter(|&from| !target.contains(from)).collect();
     let &[preheader] = &outside[..] else { return None };
@@ -41,7 +57,7 @@ fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<bool> {
         return None;
     }
 
-    let b = Builder::before(preheader.terminator());
+    let (b, untouched) = (Builder::before(preheader.terminator()), preheader.instructions().count() - 1);
     let mut analysis = Analysis::new(module, target, preheader, &b);
     let counted = on_every_trip().rev().filter(|&block| Check::at(block).is_none()).find(|&block| {
         let stays: Vec<_> = block.successors().map(|next| target.contains(next)).collect();
@@ -63,9 +79,12 @@ fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<bool> {
     }
     let ends_at_latch = counted == Some(latch)
         && target.exits().all(|(from, _)| from == latch || checks.iter().any(|check| check.block == from));
-    let can_defer = ends_at_latch && removed.len() < checks.len();
+    let can_defer = rest == Rest::Deferred && ends_at_latch && removed.len() < checks.len();
     let deferral = can_defer.then(|| analysis.attempt(|it| Deferral::plan(module, target, it))).flatten();
-    if removed.is_empty() && deferral.is_none() {
+    if deferral.is_none() && (rest == Rest::Deferred || removed.is_empty()) {
+        let unused: Vec<_> =
+            preheader.instructions().skip(untouched).filter(|it| it.next().is_some()).collect();
+        unused.into_iter().rev().for_each(Value::erase);
         return None;
     }
 
@@ -75,14 +94,13 @@ fn guard(module: &Module, flow: &Flow, target: &Loop) -> Option<bool> {
         .filter(|_| counted == Some(latch))
         .map(|last| b.add(b.resize(last, Type::int(32), false), Value::u32(1)));
     let (fast_entry, slow_entry) = (preheader.append_next(), preheader.function().append_block());
-    let is_deferred = deferral.is_some();
     FastLoop { target, preheader, slow_entry, removed, trips, deferral }.build(fast_entry);
     let old_branch = preheader.terminator();
     b.cond_br(test, fast_entry, slow_entry);
     old_branch.erase();
     Builder::at_end(slow_entry).br(target.header);
     rename_edge(target.header, preheader, slow_entry);
-    Some(is_deferred)
+    Some(())
 }
 
 struct FastLoop<'a> {
@@ -129,7 +147,7 @@ impl FastLoop<'_> {
             if let Some(check) = Check::at(block).filter(|_| is_removed || self.deferral.is_some()) {
                 if let Some(deferral) = self.deferral.as_ref().filter(|_| !is_removed) {
                     let passes = deferral.passes(&b, &copies, &check);
-                    passed = passed.map(|so_far| b.and(so_far, distrusted(&b, passes)));
+                    passed = passed.map(|so_far| b.and(so_far, without_flags(&b, passes)));
                 }
                 b.br(blocks[&check.next]);
                 continue;

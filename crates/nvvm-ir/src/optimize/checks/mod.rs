@@ -7,28 +7,20 @@
 mod affine;
 mod copy;
 mod deferral;
-mod loops;
-mod runs;
-mod sinking;
+pub(crate) mod loops;
+pub(crate) mod runs;
+pub(crate) mod sinking;
+pub(crate) mod switches;
 
-use rustc_hash::FxHashSet;
+use crate::llvm::{Block, Builder, IntCmp, Opcode, Type, Value, ValueKind};
 
-use super::COMBINE;
-use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value, ValueKind};
-
-/// Returns whether any check was deferred.
-pub(super) fn rewrite(module: &Module, function: Value) -> bool {
-    split_switches(function);
-    if function.blocks().all(|block| Check::at(block).is_none()) {
-        return false;
+/// Whether a function has checks. If so, its loops are put into LLVM's simplified and loop-closed form.
+pub(crate) fn prepare(function: Value) -> bool {
+    let has_checks = function.blocks().any(|block| Check::at(block).is_some());
+    if has_checks {
+        function.run("loop-simplify,lcssa");
     }
-    function.run("loop-simplify,lcssa");
-    let mut slow = FxHashSet::default();
-    let any_deferred = loops::guard_all(module, function, &mut slow);
-    runs::merge_all(function, &slow);
-    function.run(&format!("simplifycfg,early-cse,{COMBINE},loop-mssa(licm),adce,simplifycfg,loop-simplify"));
-    sinking::into_slow_loops(function);
-    any_deferred
+    has_checks
 }
 
 /// A branch of which one side only panics.
@@ -103,33 +95,6 @@ fn panic_path(start: Block) -> Option<Vec<Block>> {
     None
 }
 
-/// LLVM joins the checks of `a[0]`, `a[1]`, .. into a switch on the length. This puts one check in front of it.
-fn split_switches(function: Value) {
-    for block in function.blocks().collect::<Vec<_>>() {
-        let switch = block.terminator();
-        let targets: Vec<_> = switch.successors().collect();
-        let is_check = switch.is(Opcode::Switch)
-            && targets.len() > 1
-            && panic_path(targets[0]).is_none()
-            && targets[1..].iter().all(|&target| panic_path(target).is_some());
-        if !is_check {
-            continue;
-        }
-        let (b, value) = (Builder::before(switch), switch.operand(0));
-        let (mut from, mut next) = (block, block);
-        for (index, &failure) in targets.iter().enumerate().skip(1) {
-            next = from.append_next();
-            b.cond_br(b.icmp(IntCmp::Ne, value, switch.case_value(index)), next, failure);
-            copy::rename_edge(failure, block, from);
-            b.move_to_end(next);
-            from = next;
-        }
-        b.br(targets[0]);
-        copy::rename_edge(targets[0], block, next);
-        switch.erase();
-    }
-}
-
 /// Whether an instruction only computes a value, and is harmless on any operands once its flags are dropped.
 pub(super) fn can_speculate(instruction: Value) -> bool {
     match instruction.opcode().unwrap_or(Opcode::Other) {
@@ -152,7 +117,7 @@ fn is_convergent(instruction: Value) -> bool {
 
 /// The conjunction of conditions, which may be computed ahead of the checks that guard them.
 fn all(b: &Builder, conditions: impl IntoIterator<Item = Value>) -> Value {
-    let conditions = conditions.into_iter().map(|condition| distrusted(b, condition));
+    let conditions = conditions.into_iter().map(|condition| without_flags(b, condition));
     conditions.reduce(|all, next| b.and(all, next)).unwrap_or(Type::bool().all_ones())
 }
 
@@ -161,7 +126,7 @@ fn all(b: &Builder, conditions: impl IntoIterator<Item = Value>) -> Value {
 /// LLVM learns from `i < len` that `i + 1` does not wrap, and keeps that flag when it hoists the sum above the check.
 /// It would then take `i + 1 < len` to imply `i < len`. Freezing prevents that, but the older libnvvm has no `freeze`,
 /// so the flags go too, as far down as LLVM's analyses look.
-fn distrusted(b: &Builder, value: Value) -> Value {
+fn without_flags(b: &Builder, value: Value) -> Value {
     fn drop_promises(value: Value, depth: u32) {
         if depth > 0 && value.is_instruction() && can_speculate(value) {
             value.drop_promises();

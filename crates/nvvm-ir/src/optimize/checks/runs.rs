@@ -16,7 +16,7 @@ const LONGEST_RUN: usize = 4000;
 /// Indices further apart than this are tested separately.
 const WIDEST_SPAN: i128 = 1 << 24;
 
-pub(super) fn merge_all(function: Value, slow: &FxHashSet<Block>) {
+pub(crate) fn merge_all(function: Value, slow: &FxHashSet<Block>) {
     // Copies may at most double the function.
     let mut budget = function.instructions().count() + LONGEST_RUN;
     let mut merged = FxHashSet::default();

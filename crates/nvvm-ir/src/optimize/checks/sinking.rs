@@ -2,13 +2,11 @@
 
 use crate::analysis::{Flow, Loop};
 use crate::llvm::{Block, Builder, Opcode, Value};
-use crate::optimize::unroll;
 
-/// The function must be in LLVM's simplified form.
-pub(super) fn into_slow_loops(function: Value) {
+pub(crate) fn into_slow_loops(function: Value) {
+    function.run("loop-simplify");
     let flow = Flow::of(function);
-    for target in flow.loops.iter().filter(|it| unroll::hints(it).iter().any(|hint| hint == unroll::DISABLE))
-    {
+    for target in flow.loops.iter().filter(|it| it.must_stay_rolled()) {
         let Some(preheader) = target.header.predecessors().find(|&from| !target.contains(from)) else {
             continue;
         };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// The name of one function that is enough for `fails` to hold. It calls `fails` about twice per halving.
-pub(crate) fn find(ir: &str, fails: impl Fn(&str) -> bool) -> Option<String> {
+pub(super) fn find(ir: &str, fails: impl Fn(&str) -> bool) -> Option<String> {
     // The printer starts each definition, and ends it with `}`, on a line of its own.
     let mut parts = ir.split("\ndefine ");
     let head = parts.next()?;

@@ -1,0 +1,44 @@
+//! The pipelines of LLVM 22 that we run.
+//!
+//! LLVM removes Rust's abstractions, which libnvvm's older optimiser does badly. It runs with the target-neutral cost
+//! model, because NVPTX's turns off the jump threading that iterators need; `convergent` keeps that away from barriers.
+
+use crate::Config;
+use crate::llvm::{Module, Passes, Value};
+
+const COMBINE: &str = "instcombine<no-verify-fixpoint>";
+
+pub(crate) fn simplify(module: &Module, config: &Config) {
+    if config.optimize {
+        // This stands in for MIR's jump threading, which is off. It must see the branches of `for` loops and `?`
+        // before SimplifyCFG turns them into selects.
+        module
+            .run(&*format!("function(sroa),always-inline,globaldce,function(sroa,{COMBINE},jump-threading)"));
+    } else {
+        // Values that no debugger asks for stay out of memory, which makes debug PTX several times smaller.
+        let promote = "function(sroa<preserve-cfg>,instsimplify,unreachableblockelim)";
+        module.run(&*format!("{promote},always-inline,{promote},globaldce"));
+        // Without unwinding, MIR inlines a slice's drop into generic code, where it loops even if it has nothing to do.
+        module.run("function(loop(loop-deletion))");
+    }
+}
+
+pub(crate) fn standard(module: &Module, inline_threshold: i32) {
+    module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold });
+    module.run(&*format!("function(lower-constant-intrinsics,sroa,{COMBINE},simplifycfg),globaldce"));
+}
+
+/// Unrolls the loops that ask for it fully, and simplifies what that brings together.
+pub(super) fn unroll_requested(function: Value) {
+    function
+        .run(&format!("loop(loop-unroll-full),sroa,early-cse<memssa>,{COMBINE},simplifycfg,loop-mssa(licm)"));
+    function.run("simplifycfg");
+}
+
+pub(crate) fn after_checks(function: Value) {
+    function.run(&format!("simplifycfg,early-cse,{COMBINE},loop-mssa(licm),adce,simplifycfg"));
+}
+
+pub(crate) fn remove_unused(module: &Module) {
+    module.run("globaldce,constmerge");
+}

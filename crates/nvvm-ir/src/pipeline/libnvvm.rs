@@ -1,0 +1,93 @@
+//! Running libnvvm, and explaining its failures.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+
+use nvvm_options::Options;
+use nvvm_sys::{Failure, NvvmOption, Worker};
+use tracing::{Span, info_span};
+
+use super::{culprit, write};
+use crate::{Config, DebugLevel, Problem};
+
+pub(super) struct Libnvvm<'a> {
+    options: &'a Options,
+    flags: Vec<NvvmOption>,
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Starts children ahead of time, so that they load libnvvm while rustc checks the crate. A second one serves a module
+/// that is split, and costs an idle core little otherwise.
+pub fn start_workers(options: &Options) -> Vec<Worker> {
+    (0..cores().min(2)).filter_map(|_| Worker::start(options.libnvvm.as_deref()?).ok()).collect()
+}
+
+impl<'a> Libnvvm<'a> {
+    pub(super) fn new(config: &Config, options: &'a Options, optimizes: bool) -> Self {
+        let mut flags = vec![NvvmOption::Arch(config.arch)];
+        flags.extend((!optimizes).then_some(NvvmOption::NoOpts));
+        flags.extend(match config.debug {
+            DebugLevel::None => None,
+            DebugLevel::Lines => Some(NvvmOption::GenLineInfo),
+            DebugLevel::Full => Some(NvvmOption::GenDebugInfo),
+        });
+        flags.extend(&options.libnvvm_flags);
+        Self { options, flags }
+    }
+
+    fn run(&self, ir: &str, worker: Option<Worker>) -> Result<String, Failure> {
+        let _span = info_span!("libnvvm", bytes = ir.len()).entered();
+        let library =
+            self.options.libnvvm.as_deref().ok_or(Failure::Load("`--nvvm-libnvvm` is missing".to_owned()))?;
+        let worker = worker.map_or_else(|| Worker::start(library), Ok)?;
+        // Reading libdevice takes as long as compiling a small kernel.
+        let libdevice = self.options.libdevice.as_deref().filter(|_| ir.contains("@__nv_"));
+        Ok(worker.compile(libdevice, ir, &self.flags, Duration::from_secs(self.options.timeout))?.ptx)
+    }
+
+    /// The PTX of each part, made on all cores.
+    pub(super) fn compile(&self, parts: &[String], mut workers: Vec<Worker>) -> Result<Vec<String>, Failure> {
+        let results: Vec<_> = parts.iter().map(|_| OnceLock::new()).collect();
+        let (next, workers, span) = (AtomicUsize::new(0), Mutex::new(&mut workers), Span::current());
+        let work = || {
+            while let Some((part, result)) =
+                parts.iter().zip(&results).nth(next.fetch_add(1, Ordering::Relaxed))
+            {
+                let worker = workers.lock().ok().and_then(|mut workers| workers.pop());
+                result.get_or_init(|| span.in_scope(|| self.run(part, worker)));
+            }
+        };
+        std::thread::scope(|scope| (0..cores().min(parts.len())).for_each(|_| _ = scope.spawn(work)));
+        results.into_iter().filter_map(OnceLock::into_inner).collect()
+    }
+
+    /// The module as `cargo nvvm reduce` reads it.
+    pub(super) fn with_header(&self, ir: &str) -> String {
+        let flags: Vec<_> = self.flags.iter().map(NvvmOption::to_string).collect();
+        format!("; options: {}\n{ir}", flags.join(" "))
+    }
+
+    /// Keeps the module at `kept`, and looks for the function that makes libnvvm fail.
+    pub(super) fn explain(&self, failure: &Failure, ir: &str, kept: &Path) -> Problem {
+        let symbol = match failure {
+            Failure::Load(why) => return Problem::general(why.clone()),
+            Failure::TimedOut(_) => None,
+            _ => culprit::find(ir, |part| self.run(part, None).is_err()),
+        };
+        let mut notes: Vec<_> =
+            symbol.iter().map(|it| format!("it fails on the function `{}`", it.replace('$', "::"))).collect();
+        notes.push(match write(kept, self.with_header(ir)) {
+            Ok(()) => format!(
+                "the module is kept in {}; `cargo nvvm reduce` shrinks it for a bug report",
+                kept.display()
+            ),
+            Err(error) => error,
+        });
+        Problem { symbol: symbol.unwrap_or_default(), message: failure.to_string(), notes }
+    }
+}

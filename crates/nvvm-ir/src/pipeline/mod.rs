@@ -1,0 +1,84 @@
+//! Runs the passes of [`STAGES`], leaving out and dumping those that the options name.
+
+mod culprit;
+mod libnvvm;
+mod table;
+mod unit;
+
+use std::path::Path;
+
+pub use libnvvm::start_workers;
+use nvvm_options::Options;
+pub use table::{Pass, STAGES, Stage};
+use tracing::{debug_span, info_span};
+pub use unit::{Input, Job, Output};
+
+use self::unit::Unit;
+use crate::Problem;
+
+/// Stands for every pass, among those to dump.
+const ALL: &str = "all";
+
+/// Compiles what `lower` gives. It stops after the first pass that finds problems.
+pub fn compile<'a>(
+    job: Job<'a>,
+    lower: &'a mut dyn FnMut() -> Result<Input, String>,
+) -> Result<Output, Vec<Problem>> {
+    let (config, options) = (job.config, job.options);
+    check_names(options).map_err(|message| vec![Problem::general(message)])?;
+    let (mut unit, mut number) = (Unit::new(job, lower), 0);
+    for stage in STAGES {
+        let _span = info_span!("stage", name = stage.name).entered();
+        for pass in stage.passes {
+            number += 1;
+            if !(pass.applies)(config) || !is_chosen(options, stage, pass) {
+                continue;
+            }
+            let dump = |unit: &mut Unit<'_>, names: &[String], moment: &str| {
+                if names.iter().any(|name| name == ALL || name == pass.name) {
+                    unit.dump(&format!("{number:02}-{}.{moment}", pass.name));
+                }
+            };
+            dump(&mut unit, &options.dump_before, "before");
+            debug_span!("pass", name = pass.name).in_scope(|| (pass.run)(&mut unit));
+            dump(&mut unit, &options.dump_after, "after");
+            if !unit.problems.is_empty() {
+                return Err(unit.problems);
+            }
+        }
+        if stage.name == "optimize" {
+            unit.keep_bitcode();
+        }
+    }
+    unit.finish()
+}
+
+/// A stage's name stands for its passes, as far as they can be left out.
+fn is_chosen(options: &Options, stage: &Stage, pass: &Pass) -> bool {
+    let is_in = |names: &[String]| names.iter().any(|name| name == pass.name || name == stage.name);
+    match &options.only_passes[..] {
+        [] => pass.is_required || !is_in(&options.skip_passes),
+        only => is_in(only) || ["lower", "verify-input", "verify"].contains(&pass.name),
+    }
+}
+
+fn check_names(options: &Options) -> Result<(), String> {
+    let find = |name: &str| {
+        let pass = STAGES.iter().flat_map(|stage| stage.passes).find(|pass| pass.name == name);
+        pass.ok_or_else(|| format!("there is no pass `{name}`; `cargo nvvm passes` lists them"))
+    };
+    let is_stage = |name: &str| STAGES.iter().any(|stage| stage.name == name);
+    for name in options.skip_passes.iter().filter(|name| !is_stage(name)) {
+        if find(name)?.is_required {
+            return Err(format!("the pass `{name}` cannot be skipped: there would be no PTX"));
+        }
+    }
+    let dumped = options.dump_before.iter().chain(&options.dump_after).filter(|name| *name != ALL);
+    dumped
+        .chain(options.only_passes.iter().filter(|name| !is_stage(name)))
+        .try_for_each(|name| find(name).map(drop))
+}
+
+fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), String> {
+    std::fs::write(path, contents).map_err(|error| format!("cannot write {}: {error}", path.display()))
+}

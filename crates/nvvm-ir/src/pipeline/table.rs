@@ -1,0 +1,195 @@
+//! Every pass, in the order in which they run.
+
+use nvvm_sys::ptx;
+
+use super::unit::Unit;
+use crate::legalize::{
+    self, atomics, control, instructions, intrinsics, loop_bounds, memory, negation, shifts, stack,
+};
+use crate::optimize::{checks, inlining, llvm_passes, loads, panics, registers, shared, traps, unroll};
+use crate::{Config, DebugLevel};
+
+/// Passes with a common purpose.
+pub struct Stage {
+    pub name: &'static str,
+    pub passes: &'static [Pass],
+}
+
+/// One step from source to PTX.
+pub struct Pass {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Whether the next pass would have nothing to work on without it.
+    pub(super) is_required: bool,
+    /// Whether a compilation has any use for it.
+    pub(super) applies: fn(&Config) -> bool,
+    pub(super) run: fn(&mut Unit<'_>),
+}
+
+const fn pass(name: &'static str, about: &'static str, run: fn(&mut Unit<'_>)) -> Pass {
+    Pass { name, about, is_required: false, applies: |_| true, run }
+}
+
+impl Pass {
+    const fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+
+    const fn only_if(self, applies: fn(&Config) -> bool) -> Self {
+        Self { applies, ..self }
+    }
+
+    const fn in_release(self) -> Self {
+        self.only_if(|config| config.optimize)
+    }
+}
+
+/// The whole pipeline. Without any pass of `optimize`, and without `libnvvm-optimize`, the code is still right.
+pub const STAGES: &[Stage] = &[
+    Stage { name: "prepare", passes: PREPARE },
+    Stage { name: "optimize", passes: OPTIMIZE },
+    Stage { name: "legalize", passes: LEGALIZE },
+    Stage { name: "emit", passes: EMIT },
+];
+
+const PREPARE: &[Pass] = &[
+    pass("lower", "Turns the MIR that kernels reach into LLVM IR, or reads LLVM text", |it| it.lower())
+        .required(),
+    pass("verify-input", "Runs LLVM's verifier", |it| it.verify()),
+    pass("keep-stores-before-traps", "Makes each trap read all memory", |it| {
+        traps::keep_earlier_stores(&it.module)
+    }),
+    pass("simplify", "Inlines what must be inlined, and takes variables off the stack", |it| {
+        llvm_passes::simplify(&it.module, it.config);
+    }),
+    pass("unroll-hints", "Puts each `unroll!` on its loop", |it| unroll::apply_hints(&it.module)),
+];
+
+const OPTIMIZE: &[Pass] = &[
+    pass("align-shared", "Aligns shared arrays for vector accesses", |it| {
+        shared::align_for_vectors(&it.module)
+    })
+    .in_release(),
+    pass("llvm-o2", "Runs LLVM's inliner and standard optimiser", |it| {
+        it.is_large = inlining::is_large(&it.module);
+        llvm_passes::standard(&it.module, inlining::threshold(it.is_large));
+    })
+    .in_release(),
+    pass("unroll", "Unrolls constant loops that hold checks or index small arrays", |it| {
+        it.hot_functions().for_each(|function| unroll::worthwhile(&it.module, function));
+    })
+    .in_release(),
+    pass("split-switches", "Turns a switch whose cases panic into checks", |it| {
+        it.hot_functions().for_each(checks::switches::split);
+    })
+    .in_release(),
+    pass("defer-checks", "Tests the checks of a loop that gathers at its end", |it| {
+        for function in it.functions_with_checks() {
+            checks::loops::defer_all(&it.module, function, &mut it.slow_blocks);
+        }
+    })
+    .in_release(),
+    pass("guard-loops", "Tests a loop's checks ahead of it", |it| {
+        for function in it.functions_with_checks() {
+            checks::loops::guard_all(&it.module, function, &mut it.slow_blocks);
+        }
+    })
+    .in_release(),
+    pass("merge-checks", "Joins the checks of straight-line code", |it| {
+        for function in it.functions_with_checks() {
+            checks::runs::merge_all(function, &it.slow_blocks);
+        }
+    })
+    .in_release(),
+    pass("simplify-checks", "Has LLVM simplify what the check passes made", |it| {
+        it.functions_with_checks().into_iter().for_each(llvm_passes::after_checks);
+    })
+    .in_release(),
+    pass("sink-into-slow-loops", "Moves what only a checked loop needs in front of it", |it| {
+        it.functions_with_checks().into_iter().for_each(checks::sinking::into_slow_loops);
+    })
+    .in_release(),
+    pass("early-loads", "Starts loads before slow arithmetic", |it| {
+        it.hot_functions().for_each(loads::start_early)
+    })
+    .in_release(),
+    pass("inline-panics", "Gives each kernel one inlined panic path", |it| {
+        panics::inline_once_per_kernel(&it.module)
+    })
+    .in_release(),
+    pass("gather-registers", "Lets a light kernel with deferred checks use more registers", |it| {
+        registers::allow_more(&it.module);
+    })
+    .in_release(),
+    pass("remove-unused", "Removes unused symbols, and merges equal constants", |it| {
+        llvm_passes::remove_unused(&it.module);
+    })
+    .in_release(),
+    pass("limit-inlining", "Keeps libnvvm from inlining too much", |it| {
+        inlining::restrain_libnvvm(&it.module, it.is_large)
+    })
+    .in_release(),
+];
+
+/// Nothing may optimise the module after these: InstCombine would bring back what they removed.
+const LEGALIZE: &[Pass] = &[
+    pass("expand-instructions", "Replaces instructions that libnvvm lacks or gets wrong", |it| {
+        it.functions().for_each(|function| instructions::rewrite(function, it.config));
+    }),
+    pass("expand-atomics", "Turns atomics and fences into inline PTX", |it| {
+        atomics::rewrite(&it.module, it.config)
+    }),
+    pass("expand-intrinsics", "Replaces intrinsics that some libnvvm lacks", |it| {
+        intrinsics::rewrite(&it.module, it.config);
+    }),
+    pass("split-wide-shifts", "Shifts more than 64 bits in halves", |it| {
+        it.functions().for_each(shifts::rewrite)
+    }),
+    pass("widen-subtractions", "Widens 16-bit subtractions in LTO IR", |it| {
+        it.functions().for_each(negation::rewrite)
+    })
+    .only_if(|config| config.lto_ir),
+    pass("trap-after-noreturn", "Puts a trap behind each call that never returns", |it| {
+        it.functions().for_each(control::end_calls_that_never_return);
+    }),
+    pass("keep-endless-loops", "Gives an effect to loops that may not end", |it| {
+        it.functions().for_each(control::keep_endless_loops);
+    }),
+    pass("keep-slots-apart", "Keeps libnvvm from inlining a function with a frame", |it| {
+        it.functions().for_each(memory::keep_slots_apart);
+    }),
+    pass("split-unaligned", "Splits unaligned accesses into aligned ones", |it| {
+        it.functions().for_each(memory::split_unaligned);
+    }),
+    pass("hide-loop-bounds", "Keeps libnvvm's older compiler from miscounting a loop's trips", |it| {
+        it.functions().for_each(loop_bounds::hide);
+    })
+    .only_if(|config| !config.at_least(100)),
+    pass("estimate-stack", "Exports the stack that ptxas cannot work out", |it| {
+        stack::export_estimate(&it.module)
+    }),
+    pass("drop-declarations", "Removes declarations that nothing uses", |it| {
+        legalize::drop_declarations(&it.module)
+    }),
+];
+
+const EMIT: &[Pass] = &[
+    pass("verify", "Runs LLVM's verifier", |it| it.verify()),
+    pass("validate", "Reports what is left that libnvvm cannot compile", |it| it.validate()),
+    pass("print", "Writes NVVM IR", |it| it.print()).required(),
+    pass("split-module", "Divides a large module into parts, for all cores", |it| it.split()),
+    pass("libnvvm-optimize", "Lets libnvvm optimise", |it| it.allow_libnvvm_to_optimize()),
+    pass("libnvvm", "Has libnvvm compile each part to PTX", |it| it.run_libnvvm()).required(),
+    pass("sort-variables", "Puts the PTX's variables in a fixed order", |it| {
+        it.edit_ptx(ptx::sort_variables)
+    }),
+    pass("widen-negations", "Widens the 16-bit negations that ptxas does not wrap", |it| {
+        it.edit_ptx(ptx::widen_negations)
+    }),
+    pass("join-parts", "Makes one module of the parts' PTX", |it| it.join()).required(),
+    pass("keep-callees", "Keeps ptxas from crashing on a dead call in debug code", |it| {
+        it.edit_ptx(|text| ptx::keep_callees(text.to_owned()));
+    })
+    .only_if(|config| !config.optimize && config.debug != DebugLevel::Full),
+    pass("check-imports", "Reports functions that nothing defines", |it| it.check_imports()),
+];

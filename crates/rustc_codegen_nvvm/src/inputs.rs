@@ -1,0 +1,72 @@
+//! The two inputs of the pipeline, a crate and LLVM text, and how the problems of each are reported.
+
+use std::path::Path;
+
+use nvvm_ir::llvm::Module;
+use nvvm_ir::pipeline::{self, Input, Job, Output};
+use nvvm_ir::{Config, DebugLevel, Problem};
+use nvvm_options::Options;
+use nvvm_sys::{NvvmArch, Worker};
+use rustc_middle::ty::TyCtxt;
+use rustc_session::config::{DebugInfo, OptLevel};
+
+use crate::lower;
+
+/// Compiles everything that the crate's kernels reach. It does not return after an error.
+pub(crate) fn compile_crate(
+    tcx: TyCtxt<'_>,
+    arch: NvvmArch,
+    options: &Options,
+    workers: Vec<Worker>,
+) -> Output {
+    let optimize = tcx.sess.opts.optimize != OptLevel::No;
+    let debug = match tcx.sess.opts.debuginfo {
+        DebugInfo::None => DebugLevel::None,
+        // libnvvm crashes if it optimises a module with variables, so that gets lines alone.
+        DebugInfo::Full if !optimize && options.libnvvm_opts != Some(true) => DebugLevel::Full,
+        _ => DebugLevel::Lines,
+    };
+    let config = Config::new(arch, optimize, debug, options);
+    nvvm_ir::llvm::discard_value_names();
+
+    let mut sites = lower::Sites::default();
+    let mut lower = || {
+        let input;
+        (input, sites) = lower::lower(tcx, &config, options);
+        tcx.dcx().abort_if_errors();
+        Ok(input)
+    };
+    let kept_ir = tcx.output_filenames(()).with_extension("nvvm.ll");
+    pipeline::compile(Job { config: &config, options, workers, kept_ir }, &mut lower).unwrap_or_else(
+        |problems| {
+            let emit = |Problem { symbol, message, notes }| {
+                let error = match sites.get(&symbol) {
+                    Some(site) => site.error(tcx, message),
+                    None => tcx.dcx().struct_err(message),
+                };
+                notes.into_iter().fold(error, |error, note| error.with_note(note)).emit()
+            };
+            let errors: Vec<_> = problems.into_iter().map(emit).collect();
+            errors[0].raise_fatal()
+        },
+    )
+}
+
+/// Compiles LLVM 22 text: a dump, a test of one pass, or what Rust cannot express.
+pub(crate) fn compile_llvm(
+    input: &Path,
+    output: &Path,
+    config: &Config,
+    options: &Options,
+) -> Result<(), String> {
+    let mut parse = || {
+        let text = std::fs::read_to_string(input)
+            .map_err(|error| format!("cannot read {}: {error}", input.display()))?;
+        Ok(Input { module: Module::parse(&text)?, ..Input::default() })
+    };
+    let job = Job { config, options, workers: Vec::new(), kept_ir: output.with_extension("nvvm.ll") };
+    let compiled = pipeline::compile(job, &mut parse)
+        .map_err(|problems| problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\nerror: "))?;
+    std::fs::write(output, compiled.code)
+        .map_err(|error| format!("cannot write {}: {error}", output.display()))
+}
