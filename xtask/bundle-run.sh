@@ -7,6 +7,10 @@ WORK=$(mktemp -d)
 LOG=$WORK/log
 trap 'rm -rf "$WORK"' EXIT
 
+gpu_arch() {
+    echo "sm_$(nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader | tr -d .)"
+}
+
 # Every folder of PTX beside `cuda` and `rust` is one more column.
 part_bench() {
     local others=()
@@ -49,12 +53,27 @@ part_conformance() {
     local modules=$WORK/conformance arch=()
     mkdir "$modules" && tar -xf conformance/modules.tar.xz -C "$modules" || return
     if command -v ptxas >/dev/null; then
-        arch=(--ptxas "sm_$(nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader | tr -d .)")
+        arch=(--ptxas "$(gpu_arch)")
     fi
     conformance/nvvm-conformance "$modules" "${arch[@]}" "$@" >"$OUT/conformance.txt"
     local status=$?
     tail -n 40 "$OUT/conformance.txt" | cut -c 1-200
     return $status
+}
+
+# ptxas uses all cores, where the driver would use one.
+part_fuzz() {
+    local arch
+    mkdir "$WORK/fuzz" && tar -xf fuzz/batches.tar.xz -C "$WORK/fuzz" || return
+    if ! command -v ptxas >/dev/null; then
+        fuzz/nvvm-fuzz "$WORK"/fuzz/*.ptx
+        return
+    fi
+    arch=$(gpu_arch)
+    printf '%s\0' "$WORK"/fuzz/*.ptx | sed -z 's/\.ptx$//' |
+        xargs -0 -P "$(nproc)" -I {} ptxas -arch "$arch" {}.ptx -o {}.cubin
+    local assembled=$?
+    fuzz/nvvm-fuzz "$WORK"/fuzz/*.cubin && ((assembled == 0))
 }
 
 if (($# > 0)); then
@@ -63,7 +82,7 @@ if (($# > 0)); then
     exit
 fi
 status=0
-for part in tests examples tools conformance bench; do
+for part in tests examples tools fuzz conformance bench; do
     [[ -d $part ]] || continue
     echo "== $part"
     "part_$part" || status=1

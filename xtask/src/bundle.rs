@@ -8,7 +8,7 @@ use cuda_builder::{CudaBuilder, DebugInfo, Output};
 use nvvm_setup::{Context, Wheels, clear};
 
 use crate::support::{Result, build_program, capture, root};
-use crate::{bench, conformance, examples};
+use crate::{bench, conformance, examples, fuzz};
 
 /// Each part fills the folder of its name, which `run` knows how to run.
 type Part = (&'static str, fn(&Path) -> Result<()>);
@@ -17,6 +17,7 @@ const PARTS: &[Part] = &[
     ("tests", crate::run::pack),
     ("examples", examples::pack),
     ("conformance", conformance::pack),
+    ("fuzz", fuzz::pack),
     ("tools", tools),
     ("bench", benchmarks),
 ];

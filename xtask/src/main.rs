@@ -3,11 +3,11 @@
 mod bench;
 mod build_time;
 mod bundle;
-mod checks;
 mod conformance;
 mod coverage;
 mod directives;
 mod examples;
+mod fuzz;
 mod installed;
 mod lint;
 mod ptx;
@@ -43,13 +43,9 @@ enum Command {
     Ui(SuiteOptions),
     /// Run the kernels and programs of tests/run, on the GPU if there is one
     RunTests(SuiteOptions),
-    /// Compare seeded kernels full of bounds checks in release and in debug, on the simulator
-    Checks {
-        /// How many batches of kernels to generate
-        #[arg(long, default_value_t = checks::SAMPLE)]
-        batches: u64,
-    },
-    /// Run rustc's own tests, crates from crates.io and random programs on the device
+    /// Compare generated kernels with their native runs
+    Fuzz(fuzz::Options),
+    /// Run rustc's own tests, and crates from crates.io, on the device
     Conformance(conformance::Options),
     /// Install the product outside the checkout, and run a new project
     Installed { route: installed::Route },
@@ -70,7 +66,7 @@ fn main() -> ExitCode {
         Command::Lint => lint::run().map(Some),
         Command::PtxTests(options) => ptx::run(&options).map(Some),
         Command::RunTests(options) => run::run(&options).map(Some),
-        Command::Checks { batches } => checks::run(batches).map(Some),
+        Command::Fuzz(options) => fuzz::run(&options).map(Some),
         Command::Ui(options) => ui::run(&options).map(Some),
         Command::Conformance(options) => conformance::run(&options).map(Some),
         Command::Installed { route } => installed::run(route).map(Some),

@@ -49,7 +49,9 @@ impl Route {
                 fs::create_dir(dir.join("lib64"))?;
                 std::os::unix::fs::symlink(&toolkit.libnvvm, dir.join("lib64/libnvvm.so"))?;
                 let mut nvlink = Command::new(toolkit.tool("nvlink")?);
-                nvlink.args(["--arch", builder.arch.sm_name(), "-dlto", "--emit-ptx", "--nvvmpath"]).arg(&dir);
+                nvlink
+                    .args(["--arch", builder.arch.sm_name(), "-dlto", "--emit-ptx", "--nvvmpath"])
+                    .arg(&dir);
                 capture(nvlink.arg(builder.output(Output::LtoIr).build()?).arg("-o").arg(&linked))?;
                 linked
             }

@@ -80,6 +80,16 @@ pub(crate) fn build_programs(packages: &[String], release: bool) -> Result<PathB
         .args(["build", "--quiet", "--bins"])
         .args(packages.iter().map(|package| format!("--package={package}")));
     execute(cargo.args(release.then_some("--release")))?;
+    profile_dir(release)
+}
+
+/// Builds a package's library, and returns its folder.
+pub(crate) fn build_library(package: &str) -> Result<PathBuf> {
+    execute(cargo().args(["build", "--quiet", "--lib", "--package", package]))?;
+    profile_dir(false)
+}
+
+fn profile_dir(release: bool) -> Result<PathBuf> {
     let own = std::env::current_exe()?;
     let target = own.ancestors().nth(2).ok_or("xtask lies in no target folder")?;
     Ok(target.join(if release { "release" } else { "debug" }))

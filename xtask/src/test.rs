@@ -7,7 +7,7 @@ use cuda_builder::internal::Session;
 
 use crate::directives::SuiteOptions;
 use crate::support::{Result, Tally, cargo};
-use crate::{bench, conformance, examples, installed, ptx, ui};
+use crate::{bench, conformance, examples, fuzz, installed, ptx, ui};
 
 type Suite = (&'static str, fn() -> Result<Tally>);
 
@@ -16,7 +16,7 @@ const SUITES: &[Suite] = &[
     ("ptx", || ptx::run(&SuiteOptions::default())),
     ("run", || crate::run::run(&SuiteOptions::default())),
     ("ui", || ui::run(&SuiteOptions::default())),
-    ("checks", || crate::checks::run(crate::checks::SAMPLE)),
+    ("fuzz", fuzz::sample),
     ("examples", examples::run),
     ("bench", bench::compare_outputs),
     ("conformance", || conformance::run(&conformance::Options { sample: true, ..Default::default() })),

@@ -1,13 +1,11 @@
-//! `cargo xtask conformance`: rustc's own tests, crates from crates.io and random programs, on the device.
+//! `cargo xtask conformance`: rustc's own tests, and crates from crates.io, on the device.
 //!
 //! This compiles them into a folder, and `nvvm-conformance` runs that folder, here or on a GPU machine.
 
 mod batch;
 mod crates;
-mod generator;
 mod library;
 mod prune;
-mod random;
 mod rustc_ui;
 
 use std::fs;
@@ -42,9 +40,6 @@ pub(crate) struct Options {
     /// The architecture; from sm_100 on, libnvvm uses another compiler [default: sm_90]
     #[arg(long)]
     pub(crate) arch: Option<NvvmArch>,
-    /// How many random programs [default: 2000, or 40 in the sample]
-    #[arg(long, value_name = "N")]
-    pub(crate) programs: Option<u64>,
     /// Run nothing, and pack these tests as the `conformance` part of the GPU bundle in this folder
     #[arg(long, value_name = "BUNDLE")]
     pub(crate) pack: Option<PathBuf>,
@@ -56,7 +51,6 @@ pub(crate) enum Suite {
     Coretests,
     Alloctests,
     Crates,
-    Random,
 }
 
 /// One pipeline's compiler and folders.
@@ -146,7 +140,6 @@ pub(crate) fn compile(options: &Options) -> Result<Vec<Test>> {
                 Suite::Coretests => library::compile(&context, "coretests"),
                 Suite::Alloctests => library::compile(&context, "alloctests"),
                 Suite::Crates => crates::compile(&context),
-                Suite::Random => random::compile(&context),
             }?;
             let name = suite.to_possible_value().unwrap_or_default();
             eprintln!(

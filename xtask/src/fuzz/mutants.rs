@@ -1,0 +1,150 @@
+//! Shows that the fuzzer can fail: it must notice when a cure is off, and when a condition of a pass is broken.
+//!
+//! One copy of the compiler holds all the broken conditions, and a variable picks one.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use nvvm_setup::write;
+
+use super::batch::Rig;
+use super::profile::PROFILES;
+use super::{BATCH, kernels};
+use crate::support::{Result, Tally, capture, cargo, execute, parallel, read, root, scratch};
+
+const VARIABLE: &str = "NVVM_MUTANT";
+/// The batches within which each fault must be found.
+const MOST_BATCHES: u64 = 40;
+
+/// A pass that cures a fault, and the profile in which that shows.
+const CURES: &[(&str, &str)] = &[("hide-loop-bounds", "release"), ("keep-stores-before-traps", "traps")];
+
+struct Mutant {
+    name: &'static str,
+    /// Below `crates/nvvm-ir/src/optimize`.
+    file: &'static str,
+    /// An expression that stands once in the file, and what replaces it.
+    right: &'static str,
+    wrong: &'static str,
+}
+
+const MUTANTS: &[Mutant] = &[
+    Mutant {
+        name: "split-switches tests the first case each time",
+        file: "checks/switches.rs",
+        right: "switch.case_value(index)",
+        wrong: "switch.case_value(1)",
+    },
+    Mutant {
+        name: "defer-checks allows the index that equals the length",
+        file: "checks/deferral.rs",
+        right: "b.sub(length, Value::u64(1))",
+        wrong: "length",
+    },
+    Mutant {
+        name: "guard-loops tests only the first trip",
+        file: "checks/affine.rs",
+        right: "b.icmp(predicate, left_last, right_last)",
+        wrong: "Value::bool(true)",
+    },
+    Mutant {
+        name: "guard-loops lets an index wrap",
+        file: "checks/affine.rs",
+        right: "b.or(first, last)",
+        wrong: "Value::u64(0)",
+    },
+    Mutant {
+        name: "merge-checks takes the indices for one closer",
+        file: "checks/runs.rs",
+        right: "constant(greatest - least)",
+        wrong: "constant((greatest - least - 1).max(0))",
+    },
+    Mutant {
+        name: "sink-into-slow-loops moves what the fast loop needs",
+        file: "checks/sinking.rs",
+        right: "value.users().all(is_below)",
+        wrong: "value.users().any(is_below)",
+    },
+];
+
+pub(super) fn run() -> Result<Tally> {
+    let (driver, mut faults) = (build()?, Vec::new());
+    for &(pass, profile) in CURES {
+        let mut rig = Rig::new()?;
+        rig.skip_passes.push(pass.to_owned());
+        faults.push((format!("{pass} is off"), rig, profile));
+    }
+    for mutant in MUTANTS {
+        let mut rig = Rig::new()?;
+        rig.mutant = Some((driver.clone(), [VARIABLE, mutant.name]));
+        faults.push((mutant.name.to_owned(), rig, "release"));
+    }
+    let mut tally = Tally::default();
+    for ((name, ..), seed) in
+        faults.iter().zip(parallel(&faults, |(_, rig, profile)| first_failure(rig, profile)))
+    {
+        match seed? {
+            Some(seed) => {
+                println!("found by kernel {seed}: {name}");
+                tally.passed += 1;
+            }
+            None => {
+                println!("NOT FOUND by {} kernels: {name}", MOST_BATCHES * BATCH);
+                tally.failed += 1;
+            }
+        }
+    }
+    Ok(tally)
+}
+
+/// The seed of the first kernel that fails here, and not with the compiler as it is.
+fn first_failure(rig: &Rig, profile: &str) -> Result<Option<u64>> {
+    let profile = PROFILES.iter().find(|it| it.name == profile).ok_or("no such profile")?;
+    for first in (0..MOST_BATCHES).map(|batch| batch * BATCH) {
+        let verdicts = rig.check(profile, &kernels(first..first + BATCH))?;
+        if let Some((seed, _)) = (first..).zip(verdicts).find(|(_, verdict)| verdict.is_err()) {
+            return match Rig::new()?.check(profile, &kernels(seed..seed + 1))?.remove(0) {
+                Ok(_) => Ok(Some(seed)),
+                Err(difference) => Err(format!("kernel {seed} fails anyway: {difference}").into()),
+            };
+        }
+    }
+    Ok(None)
+}
+
+/// Builds the compiler with the mutants, from a copy of the workspace.
+fn build() -> Result<PathBuf> {
+    let copy = scratch("fuzz/mutants")?;
+    let files = capture(Command::new("git").current_dir(root()).args([
+        "ls-files",
+        "-z",
+        "-co",
+        "--exclude-standard",
+    ]))?;
+    for file in files.split_terminator('\0').map(Path::new).filter(|file| root().join(file).exists()) {
+        let Ok(mut text) = read(&root().join(file)) else { continue };
+        for Mutant { name, right, wrong, .. } in
+            MUTANTS.iter().filter(|it| file == Path::new("crates/nvvm-ir/src/optimize").join(it.file))
+        {
+            if text.matches(right).count() != 1 {
+                return Err(format!("`{right}` no longer stands once in {}", file.display()).into());
+            }
+            let choice = format!(
+                "(if std::env::var({VARIABLE:?}).is_ok_and(|it| it == {name:?}) {{ {wrong} }} else {{ {right} }})"
+            );
+            text = text.replace(right, &choice);
+        }
+        // An equal file keeps its time, so that cargo does not build it again.
+        if read(&copy.join(file)).ok().as_ref() != Some(&text) {
+            std::fs::create_dir_all(copy.join(file).parent().unwrap_or(&copy))?;
+            write(&copy.join(file), &text)?;
+        }
+    }
+    let mut cargo = cargo();
+    cargo
+        .current_dir(&copy)
+        .env("RUSTFLAGS", "--cap-lints=allow")
+        .env("CARGO_TARGET_DIR", copy.join("target"));
+    execute(cargo.args(["build", "--quiet", "--bin=nvvm-rustc", "--package=rustc_codegen_nvvm"]))?;
+    Ok(copy.join("target/debug/nvvm-rustc"))
+}
