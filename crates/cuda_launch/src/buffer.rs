@@ -32,9 +32,10 @@ impl Device {
         let (address, slice) = match &*self.0 {
             Backend::Simulator(simulated) => (lock(simulated).simulator.alloc(bytes)?, None),
             Backend::Gpu(gpu) => {
-                // Even an empty slice needs an address that is not null.
+                // Even an empty slice needs an address that is not null, and an atomic byte the word around it.
+                let padded = bytes.max(1).checked_next_multiple_of(4).unwrap_or(bytes);
                 let action = format!("allocate {bytes} bytes");
-                let address = gpu.attempt(&action, || gpu.stream.alloc_zeros::<u8>(bytes.max(1)))?.leak();
+                let address = gpu.attempt(&action, || gpu.stream.alloc_zeros::<u8>(padded))?.leak();
                 // SAFETY: the allocation has room for `len` elements, and no other owner.
                 (address, Some(unsafe { gpu.stream.upgrade_device_ptr(address, len) }))
             }

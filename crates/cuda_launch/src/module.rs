@@ -142,7 +142,8 @@ impl Module {
     /// Overwrites an `#[externally_visible]` static in global or constant memory, after the launches so far.
     ///
     /// # Safety
-    /// The static is a `T`, and is `static mut` or has interior mutability.
+    /// The static is a `T`, and no kernel has kept a reference into it. One that is only `no_mangle` must be
+    /// `static mut`, have interior mutability or ask for constant memory.
     pub unsafe fn write_static<T: Copy>(&self, name: &str, value: T) -> Result<()> {
         // SAFETY: the static has the size of a `T`.
         unsafe { self.device().write(self.global::<T>(name)?, &[value]) }

@@ -58,7 +58,8 @@ pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Places a static in `global`, `shared` or `constant` memory.
 ///
 /// A shared static must be uninitialised; `cuda_std::shared!` declares one. Constant memory holds
-/// 64 KiB in all. `local` is accepted as a name, but PTX has no local statics.
+/// 64 KiB in all, and a static that safe code could write through an atomic or a cell is kept out of it. `local`
+/// is accepted as a name, but PTX has no local statics.
 #[proc_macro_attribute]
 pub fn address_space(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let expand = || {
@@ -99,6 +100,8 @@ pub fn gpu_only(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Keeps a `#[unsafe(no_mangle)]` function or static in the PTX, and exports it, though no kernel uses it.
+///
+/// The host may write such a static between launches, even if it is not `mut`.
 #[proc_macro_attribute]
 pub fn externally_visible(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let expand = || {

@@ -115,6 +115,14 @@ fn check_signature(signature: Type) -> Result<(), String> {
 fn check_instruction(instruction: Value) -> Result<(), String> {
     let opcode = instruction.opcode().unwrap_or(Opcode::Other);
     let unsupported = || format!("libnvvm cannot compile `{instruction:?}`");
+    let written = match opcode {
+        Opcode::Store => Some(instruction.operand(1)),
+        Opcode::AtomicRmw | Opcode::CmpXchg => Some(instruction.operand(0)),
+        _ => None,
+    };
+    require(written.is_none_or(|pointer| origin(pointer) != Origin::Constant), || {
+        "this writes to constant memory, which only the host can do".to_owned()
+    })?;
     check_type(instruction.ty())?;
     let mut widest = instruction.ty().bits();
     for operand in instruction.operands().filter(|operand| operand.kind() != ValueKind::Block) {
@@ -128,9 +136,6 @@ fn check_instruction(instruction: Value) -> Result<(), String> {
     // libnvvm reads a byte for each lane of a vector of bits.
     let is_bit_vector = |ty: Type| ty.kind() == TypeKind::Vector && ty.element() == Type::bool();
     require(opcode != Opcode::Load || !is_bit_vector(instruction.ty()), unsupported)?;
-    require(opcode != Opcode::Store || origin(instruction.operand(1)) != Origin::Constant, || {
-        "this writes to constant memory, which only the host can do".to_owned()
-    })?;
     if opcode != Opcode::Call {
         return Ok(());
     }

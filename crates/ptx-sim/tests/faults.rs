@@ -11,7 +11,7 @@ fn run(threads: u32, body: &str) -> Result<Vec<u8>, Error> {
         .extern .func free(.param .b64 pointer);
         .extern .func missing();
         .const .align 4 .b8 table[8];
-        .global .u32 counter = 7;
+        .global .u32 counter = 7; .global .align 4 .b8 odd[6];
         .shared .align 8 .b8 tile[512];
         .shared .align 8 .b8 next[8];
         .func _RNvC5crate7forever() {{ call _RNvC5crate7forever; ret; }}
@@ -249,4 +249,13 @@ fn a_sum_of_singles_may_take_halves() {
     let body = ".reg .b16 %h; mov.b16 %h, 0x3e00; add.rn.f32.f16 %r0, %h, 0f40000000;
         fma.rn.f32.f16 %r1, %h, %h, %r0; st.global.b32 [%out], %r1;";
     assert_eq!(run(1, body).unwrap()[..4], 5.75f32.to_le_bytes());
+}
+
+#[test]
+fn only_an_atomic_may_use_the_word_in_which_an_object_ends() {
+    let body = "atom.global.cas.b32 %r0, [odd+4], 0, 0x04030201; ld.relaxed.gpu.global.u32 %r0, [odd+4];
+        st.u32 [%out], %r0;";
+    assert_eq!(run(1, body).unwrap()[..4], [1, 2, 0, 0]);
+    fault(1, "ld.global.u32 %r0, [odd+4];", FaultKind::OutOfBounds, "offset 4 of a static of 6 bytes");
+    fault(1, "atom.global.add.u32 %r0, [odd+8], 1;", FaultKind::OutOfBounds, "offset 8");
 }

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use rustc_abi::{BackendRepr, ExternAbi, Float, Primitive, Reg, Scalar};
+use rustc_hir::attrs::OptimizeAttr;
 use rustc_middle::queries;
 use rustc_middle::ty::{self, InstanceKind, Ty, TyCtxt};
 use rustc_middle::util::Providers;
@@ -10,6 +11,7 @@ use rustc_span::{Ident, Symbol};
 use rustc_target::callconv::{ArgAbi, FnAbi, PassMode};
 
 use crate::frontend::attrs::TOOL;
+use crate::frontend::{grid_constants, host_filled};
 
 static STOCK: OnceLock<queries::Providers> = OnceLock::new();
 
@@ -34,6 +36,17 @@ pub(crate) fn install(providers: &mut Providers) {
     };
     // The runtime's panic handler stands in when no crate has one.
     providers.extern_queries.missing_lang_items = |_, _| &[];
+    // A grid constant is not the kernel's own to write.
+    providers.queries.optimized_mir =
+        |tcx, id| grid_constants::protect(tcx, id, (stock().optimized_mir)(tcx, id));
+    // MIR's optimiser would fold a static that the host fills. LLVM still optimises these functions.
+    providers.queries.codegen_fn_attrs = |tcx, id| {
+        let mut attrs = (stock().codegen_fn_attrs)(tcx, id);
+        if tcx.def_kind(id).is_fn_like() && host_filled::could_be_folded(tcx) {
+            attrs.optimize = OptimizeAttr::DoNotOptimize;
+        }
+        attrs
+    };
 
     providers.queries.fn_abi_of_fn_ptr = |tcx, query| {
         let (signature, extra) = query.value;

@@ -6,16 +6,21 @@
 //! | `Atomic*` | one device's threads | `atomicAdd` |
 //! | `SystemAtomic*`, and all of `core::sync::atomic` | the host and every device | `atomicAdd_system` |
 //!
-//! A narrower scope is faster. Atomics live in global or shared memory, not on a thread's stack. [`mid`] has
-//! the same operations on raw pointers, and [`intrinsics`] has one function for each instruction.
+//! A narrower scope is faster. [`mid`] has the same operations on raw pointers into global or shared
+//! memory, and [`intrinsics`] has one function for each instruction.
 
 pub mod intrinsics;
 pub mod mid;
 
 use core::cell::UnsafeCell;
+use core::ops::{Add, Sub};
 pub use core::sync::atomic::Ordering;
 
 use cuda_std_macros::family;
+
+import! {
+    fn is_on_stack(pointer: *const u8) -> bool = "llvm.nvvm.isspacep.local";
+}
 
 family! {
     (PREFIX, SCOPE, WHO, UNSAFE, SAFETY) in [
@@ -23,7 +28,10 @@ family! {
         ("", device, "one device's threads", , ""),
         ("System", system, "the host and every device", , ""),
     ],
-    (SUFFIX, T, BITS) in [(F32, f32, 32), (F64, f64, 64), (U32, u32, 32), (U64, u64, 64), (I32, i32, 32), (I64, i64, 64)] =>
+    (SUFFIX, T, BITS, PLUS, MINUS) in [
+        (F32, f32, 32, add, sub), (U32, u32, 32, wrapping_add, wrapping_sub), (I32, i32, 32, wrapping_add, wrapping_sub),
+        (F64, f64, 64, add, sub), (U64, u64, 64, wrapping_add, wrapping_sub), (I64, i64, 64, wrapping_add, wrapping_sub),
+    ] =>
 
     #[doc = concat!("An `", stringify!(T), "` whose operations are atomic for ", WHO, ".")]
     #[derive(Debug, Default)]
@@ -56,13 +64,34 @@ family! {
             unsafe { &*pointer.cast() }
         }
 
+        /// If this lies on the stack, where PTX has no atomics, replaces the value and returns the old one.
+        #[inline(always)]
+        fn update_on_stack(&self, new: impl FnOnce(T) -> T) -> Option<T> {
+            let place = self.0.get();
+            // SAFETY: no other thread can reach this one's stack.
+            unsafe { is_on_stack(place.cast()).then(|| place.replace(new(place.read()))) }
+        }
+
+        #[inline(always)]
+        fn bits(value: T) -> [<u BITS>] {
+            [<u BITS>]::from_ne_bytes(value.to_ne_bytes())
+        }
+
+        #[inline(always)]
+        fn value(bits: [<u BITS>]) -> T {
+            T::from_ne_bytes(bits.to_ne_bytes())
+        }
+
         /// Reads the value. Panics if `order` is `Release` or `AcqRel`.
         ///
         #[doc = SAFETY]
         #[inline(always)]
         pub UNSAFE fn load(&self, order: Ordering) -> T {
+            if !matches!(order, Ordering::Release | Ordering::AcqRel) && let Some(old) = self.update_on_stack(|old| old) {
+                return old;
+            }
             // SAFETY: the cell is only accessed atomically.
-            T::from_ne_bytes(unsafe { mid::[<atomic_load_ BITS _ SCOPE>](self.0.get().cast(), order) }.to_ne_bytes())
+            Self::value(unsafe { mid::[<atomic_load_ BITS _ SCOPE>](self.0.get().cast(), order) })
         }
 
         /// Writes the value. Panics if `order` is `Acquire` or `AcqRel`.
@@ -70,21 +99,30 @@ family! {
         #[doc = SAFETY]
         #[inline(always)]
         pub UNSAFE fn store(&self, value: T, order: Ordering) {
-            let bits = [<u BITS>]::from_ne_bytes(value.to_ne_bytes());
+            if !matches!(order, Ordering::Acquire | Ordering::AcqRel) && self.update_on_stack(|_| value).is_some() {
+                return;
+            }
             // SAFETY: the cell is only accessed atomically.
-            unsafe { mid::[<atomic_store_ BITS _ SCOPE>](self.0.get().cast(), order, bits) }
+            unsafe { mid::[<atomic_store_ BITS _ SCOPE>](self.0.get().cast(), order, Self::bits(value)) }
         }
 
         each! {
-            (NAME, OP, DOC) in [
-                (fetch_add, add, "Adds `value`"), (fetch_sub, sub, "Subtracts `value`"),
-                (fetch_and, and, "Ands the bits with `value`'s"), (fetch_or, or, "Ors the bits with `value`'s"),
-                (fetch_xor, xor, "Flips the bits set in `value`"), (swap, exch, "Writes `value`"),
-                (fetch_min, min, "Keeps the lesser"), (fetch_max, max, "Keeps the greater"),
+            (NAME, OP, DOC, NEW) in [
+                (fetch_add, add, "Adds `value`", old.PLUS(value)),
+                (fetch_sub, sub, "Subtracts `value`", old.MINUS(value)),
+                (fetch_and, and, "Ands the bits with `value`'s", Self::value(Self::bits(old) & Self::bits(value))),
+                (fetch_or, or, "Ors the bits with `value`'s", Self::value(Self::bits(old) | Self::bits(value))),
+                (fetch_xor, xor, "Flips the bits set in `value`", Self::value(Self::bits(old) ^ Self::bits(value))),
+                (swap, exch, "Writes `value`", { let _ = old; value }),
+                (fetch_min, min, "Keeps the lesser", old.min(value)),
+                (fetch_max, max, "Keeps the greater", old.max(value)),
             ] =>
             #[doc = concat!(DOC, ", and returns the old value.\n\n", SAFETY)]
             #[inline(always)]
             pub UNSAFE fn NAME(&self, value: T, order: Ordering) -> T {
+                if let Some(old) = self.update_on_stack(|old| NEW) {
+                    return old;
+                }
                 // SAFETY: the cell is only accessed atomically.
                 unsafe { mid::[<atomic_fetch_ OP _ T _ SCOPE>](self.0.get(), order, value) }
             }
@@ -96,13 +134,13 @@ family! {
         #[inline(always)]
         pub UNSAFE fn compare_exchange(&self, current: T, new: T, success: Ordering, failure: Ordering) -> Result<T, T> {
             let order = covering(success, failure);
-            // SAFETY: the cell is only accessed atomically.
-            let old = unsafe { mid::[<atomic_compare_and_swap_ T _ SCOPE>](self.0.get(), current, new, order) };
-            if [<u BITS>]::from_ne_bytes(old.to_ne_bytes()) == [<u BITS>]::from_ne_bytes(current.to_ne_bytes()) {
-                Ok(old)
-            } else {
-                Err(old)
-            }
+            let matches = |old| Self::bits(old) == Self::bits(current);
+            let old = match self.update_on_stack(|old| if matches(old) { new } else { old }) {
+                Some(old) => old,
+                // SAFETY: the cell is only accessed atomically.
+                None => unsafe { mid::[<atomic_compare_and_swap_ T _ SCOPE>](self.0.get(), current, new, order) },
+            };
+            if matches(old) { Ok(old) } else { Err(old) }
         }
     }
 }

@@ -27,6 +27,7 @@ struct Atomic {
 }
 
 pub(crate) fn rewrite(module: &Module, config: &Config) {
+    decide_stack_tests(module);
     let mut helpers = FxHashMap::default();
     let atomics: Vec<_> =
         module.definitions().into_iter().flat_map(Value::instructions).filter(|it| it.is_atomic()).collect();
@@ -63,6 +64,13 @@ pub(crate) fn rewrite(module: &Module, config: &Config) {
             continue;
         }
         let origin = origin(operands[0]);
+        if origin == Origin::Constant {
+            // Nothing changes it during a launch. `validate` reports a write.
+            if kind == Kind::Load {
+                instruction.replace_with(b.load(original, operands[0], ty.bits() / 8));
+            }
+            continue;
+        }
         let atomic = Atomic { kind, ty, ordering, scope, origin };
         let helper = *helpers.entry(atomic).or_insert_with(|| atomic.define(module, config));
         let mut args = vec![b.reinterpret(operands[0], Type::ptr())];
@@ -75,6 +83,18 @@ pub(crate) fn rewrite(module: &Module, config: &Config) {
             }
             _ => b.reinterpret(old, original),
         });
+    }
+}
+
+/// `cuda_std`'s atomics ask whether they lie on the stack. That costs nothing where the answer is known.
+fn decide_stack_tests(module: &Module) {
+    let Some(test) = module.function("nvvm.isspacep.local") else { return };
+    let instructions = module.definitions().into_iter().flat_map(Value::instructions);
+    for call in instructions.filter(|it| it.is(Opcode::Call) && it.callee() == test).collect::<Vec<_>>() {
+        match origin(call.operand(0)) {
+            Origin::Unknown => {}
+            known => call.replace_with(Value::bool(known == Origin::Local)),
+        }
     }
 }
 
@@ -160,7 +180,8 @@ impl Atomic {
         }
     }
 
-    /// Retries a compare-and-swap of the aligned word that holds the value.
+    /// Retries a compare-and-swap of the aligned word that holds the value: a GPU has none of a byte. The word's
+    /// other bytes keep their values, and are mapped even where they lie past the end of an object.
     fn in_loop(self, b: &Builder, config: &Config, pointer: Value, operands: &[Value]) -> Value {
         let word = Type::int(self.ty.bits().max(32));
         let within = b.and(b.reinterpret(pointer, Type::int(64)), Value::u64(3));

@@ -97,7 +97,7 @@ impl Spaces<'_> {
     #[inline(always)]
     pub(super) fn load(&mut self, access: Access, address: u64, pc: u32) -> Outcome<u64> {
         let Some(bytes) = self.find(access, address, None, pc)? else {
-            return Err(self.refuse(access, address, false));
+            return self.last_word(access, address, None, pc);
         };
         let (value, unused) = (read(bytes), 64 - 8 * u32::from(access.size));
         Ok(if access.signed { ((value as i64) << unused >> unused) as u64 } else { value })
@@ -106,10 +106,33 @@ impl Spaces<'_> {
     #[inline(always)]
     pub(super) fn store(&mut self, access: Access, address: u64, value: u64, pc: u32) -> Outcome<()> {
         let Some(bytes) = self.find(access, address, Some(value), pc)? else {
-            return Err(self.refuse(access, address, true));
+            return self.last_word(access, address, Some(value), pc).map(drop);
         };
         write(bytes, value);
         Ok(())
+    }
+
+    /// Refuses an access that is not allowed as a whole, unless it is an atomic one to the word in which an object
+    /// ends. That is how a GPU updates one byte atomically, and its memory comes in whole words.
+    #[cold]
+    fn last_word(&mut self, access: Access, address: u64, value: Option<u64>, pc: u32) -> Outcome<u64> {
+        let (mut word, mut count) = (value.unwrap_or(0).to_le_bytes(), 0);
+        if access.strong && access.size == 4 && access.align == 4 && address.is_multiple_of(4) {
+            let one = Access { size: 1, align: 1, ..access };
+            while count < 4
+                && let Some([byte]) =
+                    self.find(one, address + count as u64, value.map(|it| it >> (8 * count)), pc)?
+            {
+                *byte = if value.is_some() { word[count] } else { *byte };
+                word[count] = *byte;
+                count += 1;
+            }
+        }
+        if count == 0 {
+            Err(self.refuse(access, address, value.is_some()))
+        } else {
+            Ok(u64::from_le_bytes(word))
+        }
     }
 
     /// The bytes of an access, or `None` if it is not allowed. `value` is what a store will write.

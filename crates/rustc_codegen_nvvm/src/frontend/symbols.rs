@@ -39,6 +39,16 @@ fn exports(tcx: TyCtxt<'_>, krate: CrateNum) -> impl Iterator<Item = DefId> {
     })
 }
 
+/// What the user's other crates and our runtime export.
+pub(crate) fn upstream_exports(tcx: TyCtxt<'_>) -> impl Iterator<Item = DefId> {
+    let is_library = move |krate: CrateNum| {
+        matches!(tcx.crate_name(krate), sym::core | sym::alloc) || tcx.is_compiler_builtins(krate)
+    };
+    let crates =
+        tcx.crates(()).iter().filter(move |&&it| !is_library(it) && !tcx.crate_dep_kind(it).macros_only());
+    crates.flat_map(move |&krate| exports(tcx, krate))
+}
+
 fn local_items(tcx: TyCtxt<'_>) -> Vec<DefId> {
     let mut items = Vec::new();
     for local in tcx.hir_crate_items(()).definitions() {
@@ -69,13 +79,8 @@ fn local_items(tcx: TyCtxt<'_>) -> Vec<DefId> {
 
 impl<'tcx> Symbols<'tcx> {
     pub(crate) fn collect(tcx: TyCtxt<'tcx>) -> Self {
-        let is_library = |krate: CrateNum| {
-            matches!(tcx.crate_name(krate), sym::core | sym::alloc) || tcx.is_compiler_builtins(krate)
-        };
-        let upstream =
-            tcx.crates(()).iter().filter(|&&it| !is_library(it) && !tcx.crate_dep_kind(it).macros_only());
         let (mut strong, mut roots) = (Table::default(), Vec::new());
-        for id in local_items(tcx).into_iter().chain(upstream.flat_map(|&krate| exports(tcx, krate))) {
+        for id in local_items(tcx).into_iter().chain(upstream_exports(tcx)) {
             let name = symbol_name(tcx, id);
             if let Some(other) = strong.insert(name, id) {
                 let error = tcx

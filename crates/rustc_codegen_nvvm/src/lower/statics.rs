@@ -12,8 +12,8 @@ use rustc_middle::ty::Instance;
 use rustc_middle::ty::layout::LayoutOf;
 
 use super::{Cx, Item};
-use crate::frontend::attrs;
 use crate::frontend::symbols::{is_named, symbol_name};
+use crate::frontend::{attrs, host_filled};
 
 /// How much of the 64 KiB of constant memory is filled unasked. The rest is for statics that ask for it.
 const AUTOMATIC_CONSTANT_BYTES: u64 = 48 * 1024;
@@ -119,7 +119,10 @@ impl<'tcx> Cx<'tcx> {
         let tcx = self.tcx;
         let memory = tcx.eval_static_initializer(id).ok()?;
         let (is_immutable, size) = (memory.inner().mutability.is_not(), memory.inner().len() as u64);
-        let space = attrs::address_space(tcx, id).unwrap_or_else(|| {
+        // Safe code can write an atomic or the like, which constant memory would not let it.
+        let has_cell = !is_immutable && !tcx.is_mutable_static(id);
+        let asked = attrs::address_space(tcx, id).filter(|&space| !(has_cell && space == space::CONSTANT));
+        let space = asked.unwrap_or_else(|| {
             let total = self.constant_bytes.get().next_multiple_of(memory.inner().align.bytes()) + size;
             if self.options.constant_memory && is_immutable && total <= AUTOMATIC_CONSTANT_BYTES {
                 self.constant_bytes.set(total);
@@ -146,7 +149,8 @@ impl<'tcx> Cx<'tcx> {
             global.set_initializer(global.value_type().undef());
             return Some(global);
         }
-        if is_exported && (!is_immutable || space == space::CONSTANT) {
+        if is_exported && (!is_immutable || space == space::CONSTANT || host_filled::is_open_to_host(tcx, id))
+        {
             global.allow_setting_by_host();
         } else if is_immutable {
             global.set_immutable();
