@@ -1,43 +1,87 @@
 //! Generating the host's typed launchers from the signatures that the driver writes.
 
-use std::fmt::Write;
+use crate::{NvvmArch, host};
 
 #[derive(Default)]
 struct Kernel<'a> {
     symbol: &'a str,
-    is_safe: bool,
+    is_declared_safe: bool,
     docs: Vec<&'a str>,
-    /// Each one's name, the method of `cuda_launch::Call` that passes it, and its type or element type.
-    parameters: Vec<[&'a str; 3]>,
+    parameters: Vec<Parameter<'a>>,
+    /// Why a launch is not known to be safe, whatever the kernel says.
+    doubts: Vec<String>,
 }
 
-/// The text of a file for `include!`. It embeds the files `image` and `ptx`, which lie beside it.
-pub(crate) fn generate(signatures: &str, image: &str, ptx: &str) -> String {
+struct Parameter<'a> {
+    name: &'a str,
+    /// The method of `cuda_launch::Call` that passes it, or `wide`.
+    passing: &'a str,
+    /// Its type, or that of its elements.
+    ty: &'a str,
+    /// It stands for that type's whole layout.
+    digest: &'a str,
+}
+
+/// One architecture's kernels, and the code that compares their types with the host's.
+fn parse(signatures: &str) -> (Vec<Kernel<'_>>, String) {
     let (mut kernels, mut checks) = (Vec::<Kernel<'_>>::new(), String::new());
-    for line in signatures.lines() {
-        let mut check = |condition: String, ty: &str, fact: String| {
-            let message = format!("`{ty}` is laid out differently on the GPU, where {fact}");
-            let _ = writeln!(checks, "    assert!({condition}, \"{{}}\", {message:?});");
-        };
-        match (&line.split('\t').collect::<Vec<_>>()[..], kernels.last_mut()) {
-            (["kernel", symbol, safety], _) => {
-                kernels.push(Kernel { symbol, is_safe: *safety == "safe", ..Kernel::default() })
+    for (kind, text) in signatures.lines().filter_map(|line| line.split_once('\t')) {
+        match (kind, &text.split('\t').collect::<Vec<_>>()[..], kernels.last_mut()) {
+            ("kernel", &[symbol, safety], _) => {
+                kernels.push(Kernel { symbol, is_declared_safe: safety == "safe", ..Kernel::default() })
             }
-            (["doc", ..], Some(kernel)) => kernel.docs.push(line.split_once('\t').unwrap_or_default().1),
-            (&["parameter", name, passing, ty], Some(kernel)) => kernel.parameters.push([name, passing, ty]),
-            (["layout", ty, size, align], _) => check(
-                format!("size_of::<{ty}>() == {size} && align_of::<{ty}>() == {align}"),
-                ty,
-                format!("its size is {size} and its alignment {align}"),
-            ),
-            (["offset", ty, field, offset], _) => {
-                check(
-                    format!("::core::mem::offset_of!({ty}, {field}) == {offset}"),
-                    ty,
-                    format!("`{field}` is at byte {offset}"),
-                );
+            ("doc", _, Some(kernel)) => kernel.docs.push(text),
+            ("parameter", &[name, passing, ty, digest], Some(kernel)) => {
+                kernel.parameters.push(Parameter { name, passing, ty, digest })
             }
-            _ => {}
+            ("doubt", _, Some(kernel)) => {
+                let name =
+                    kernel.parameters.last().map(|it| it.name).filter(|name| !["", "_"].contains(name));
+                let name = name.map_or(kernel.parameters.len().to_string(), |name| format!("`{name}`"));
+                kernel.doubts.push(format!("parameter {name}: {text}"));
+            }
+            ("check", ..) => checks += &format!("    {text}\n"),
+            _ => panic!("the compiler wrote a signature that is not understood: {kind} {text}"),
+        }
+    }
+    (kernels, checks)
+}
+
+impl Kernel<'_> {
+    fn is_safe(&self) -> bool {
+        self.is_declared_safe && self.doubts.is_empty()
+    }
+
+    /// The same method launches `other`, this kernel as it is compiled for `arch`.
+    fn add_architecture(&mut self, other: &Self, arch: NvvmArch) {
+        let [own, others] = [&*self, other].map(|kernel| {
+            kernel.parameters.iter().map(|it| (it.passing, it.ty, it.digest)).collect::<Vec<_>>()
+        });
+        let arch = arch.sm_name();
+        if own != others {
+            self.doubts.push(format!("on {arch} its parameters have other types or layouts"));
+        } else if self.is_safe() && !other.is_declared_safe {
+            self.doubts.push(format!("on {arch} the kernel is `unsafe`"));
+        } else if self.is_safe() {
+            self.doubts.extend(other.doubts.iter().map(|doubt| format!("on {arch}, {doubt}")));
+        }
+    }
+}
+
+/// The text of a file for `include!`, from the signatures of each architecture, oldest first. It embeds the files
+/// `image` and `ptx`, which lie beside it.
+pub(crate) fn generate(signatures: &[(NvvmArch, String)], image: &str, ptx: &str) -> String {
+    let (mut kernels, checks) = parse(&signatures[0].1);
+    for (arch, text) in &signatures[1..] {
+        for other in parse(text).0 {
+            let same = kernels.iter_mut().filter(|kernel| kernel.symbol == other.symbol);
+            same.for_each(|kernel| kernel.add_architecture(&other, *arch));
+        }
+    }
+    // rustc's error at a call says only that the method is `unsafe`.
+    for kernel in kernels.iter().filter(|kernel| kernel.is_declared_safe) {
+        for doubt in &kernel.doubts {
+            host::warn(&format!("the launcher of the safe kernel `{}` is `unsafe`: {doubt}", kernel.symbol));
         }
     }
     let (count, mut taken) = (kernels.len(), vec!["load".to_owned()]);
@@ -54,7 +98,7 @@ pub(crate) fn generate(signatures: &str, image: &str, ptx: &str) -> String {
 pub struct Kernels {{
     /// The module that holds them, and their statics.
     pub module: ::cuda_launch::Module,
-    kernels: [::cuda_launch::Kernel; {count}],
+    kernels: ::cuda_launch::__private::Table<Kernels, {count}>,
 }}
 
 #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)]
@@ -70,11 +114,14 @@ impl Kernels {{
         let module = device.load(if device.is_simulator() {{ Self::PTX.as_bytes() }} else {{ Self::IMAGE }})?;
         let kernels = [
 {lookups}        ];
-        Ok(Self {{ module, kernels }})
+        // SAFETY: they are in the order of the methods.
+        Ok(Self {{ module, kernels: unsafe {{ ::cuda_launch::__private::Table::new(kernels) }} }})
     }}
 {methods}}}
 
-#[allow(clippy::all, clippy::pedantic)]
+// This compiles only if the parameters' types are here what they are on the GPU.
+// SAFETY: it runs in the compiler, which refuses a bad access.
+#[allow(unused, deprecated, irrefutable_let_patterns, clippy::all, clippy::pedantic, clippy::restriction)]
 const _: () = {{
 {checks}}};
 "
@@ -83,21 +130,34 @@ const _: () = {{
 
 fn method(index: usize, kernel: &Kernel<'_>, taken: &mut Vec<String>) -> String {
     let (mut names, mut declared, mut passed) = (vec!["launch".to_owned()], String::new(), String::new());
-    for [name, passing, ty] in &kernel.parameters {
+    for Parameter { name, passing, ty, .. } in &kernel.parameters {
         let name = identifier(name, &mut names);
         declared += &match *passing {
-            "value" => format!("        {name}: {ty},\n"),
+            "value" | "wide" => format!("        {name}: {ty},\n"),
             _ if passing.starts_with("input") => {
                 format!("        {name}: &(impl ::cuda_launch::In<{ty}> + ?Sized),\n")
             }
             _ => format!("        {name}: &mut (impl ::cuda_launch::Out<{ty}> + ?Sized),\n"),
         };
-        passed += &format!(".{passing}({name})");
+        passed += &match *passing {
+            // Such a pointer is two parameters, as a slice is.
+            "wide" => [0, 1]
+                .map(|at| format!(".value(::core::mem::transmute::<_, [usize; 2]>({name})[{at}])"))
+                .concat(),
+            _ => format!(".{passing}({name})"),
+        };
     }
     let default = format!(" Launches the kernel `{}`.", kernel.symbol);
-    let docs = if kernel.docs.is_empty() { &[&*default][..] } else { &kernel.docs };
+    let mut docs: Vec<_> = kernel.docs.iter().map(|line| line.to_string()).collect();
+    if docs.is_empty() {
+        docs.push(default);
+    }
+    if !kernel.doubts.is_empty() {
+        docs.extend(["", " # Safety", " The caller rules out each of these:"].map(str::to_owned));
+        docs.extend(kernel.doubts.iter().map(|doubt| format!(" - {doubt}")));
+    }
     let docs: String = docs.iter().map(|line| format!("    #[doc = {line:?}]\n")).collect();
-    let (name, unsafety) = (identifier(kernel.symbol, taken), if kernel.is_safe { "" } else { "unsafe " });
+    let (name, unsafety) = (identifier(kernel.symbol, taken), if kernel.is_safe() { "" } else { "unsafe " });
     format!(
         "
 {docs}    #[inline]
@@ -106,7 +166,7 @@ fn method(index: usize, kernel: &Kernel<'_>, taken: &mut Vec<String>) -> String 
         launch: ::cuda_launch::Launch,
 {declared}    ) -> ::cuda_launch::Result<()> {{
         // SAFETY: the compiler gave these types, and the method is `unsafe` if the kernel asks for more.
-        unsafe {{ self.kernels[{index}].call(){passed}.launch(launch) }}
+        unsafe {{ self.kernels.get({index}).call(){passed}.launch(launch) }}
     }}
 "
     )

@@ -109,7 +109,7 @@ fn build(builder: &CudaBuilder) -> Result<Build> {
         deliver(&ptx.with_extension("ll"), copy)?;
     }
     if let Some(file) = &builder.launchers {
-        write_launchers(&host::out_dir().unwrap_or_default().join(file), &result, ptx)?;
+        write_launchers(&host::out_dir().unwrap_or_default().join(file), &result, &files)?;
     }
     if let Some(out_dir) = host::out_dir() {
         inputs.report(&out_dir.join("absent-inputs").join(places.own.file_name().unwrap_or_default()));
@@ -118,13 +118,17 @@ fn build(builder: &CudaBuilder) -> Result<Build> {
 }
 
 /// The launchers embed copies that lie beside them, so that the three files can be moved together.
-fn write_launchers(file: &Path, image: &Path, ptx: &Path) -> Result<()> {
+fn write_launchers(file: &Path, image: &Path, files: &[(NvvmArch, PathBuf)]) -> Result<()> {
     let copy = |from: &Path| -> Result<String> {
         let to = file.with_added_extension(from.extension().unwrap_or_default());
         deliver(from, &to).map(|()| to.file_name().unwrap_or_default().display().to_string())
     };
-    let (signatures, draft) = (ptx.with_extension("signatures"), ptx.with_extension("rs"));
-    let signatures = fs::read_to_string(&signatures).cannot("read", &signatures)?;
+    let read = |(arch, ptx): &(NvvmArch, PathBuf)| -> Result<_> {
+        let path = ptx.with_extension("signatures");
+        Ok((*arch, fs::read_to_string(&path).cannot("read", &path)?))
+    };
+    let signatures = files.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let (ptx, draft) = (&files[0].1, files[0].1.with_extension("rs"));
     nvvm_setup::write(&draft, &launchers::generate(&signatures, &copy(image)?, &copy(ptx)?))?;
     deliver(&draft, file)
 }

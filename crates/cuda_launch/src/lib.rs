@@ -22,6 +22,8 @@
 
 #![warn(missing_docs)]
 
+#[doc(hidden)]
+pub mod __private;
 mod buffer;
 mod call;
 mod device;

@@ -54,7 +54,7 @@ impl Passing {
 }
 
 /// Whether this is a pointer with a length, or a transparent wrapper of one.
-fn is_slice<'tcx>(cx: &Cx<'tcx>, layout: TyAndLayout<'tcx>) -> bool {
+pub(super) fn is_slice<'tcx>(cx: &Cx<'tcx>, layout: TyAndLayout<'tcx>) -> bool {
     layout.peel_transparent_wrappers(cx).ty.builtin_deref(true).is_some_and(|pointee| {
         matches!(cx.tcx.struct_tail_for_codegen(pointee, cx.typing_env()).kind(), ty::Slice(_) | ty::Str)
     })

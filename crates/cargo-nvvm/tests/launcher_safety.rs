@@ -1,0 +1,117 @@
+//! A launcher is safe for sound kernels, and for no other. The kernels are in `safety/`.
+
+mod support;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use support::{Folder, exits, succeeds};
+
+const UNSOUND: &str = include_str!("safety/unsound.rs");
+const LAYOUTS: &str = include_str!("safety/layouts.rs");
+
+const HOST: &str = r#"
+#![deny(warnings)]
+
+use cuda_launch::{Device, Launch};
+
+include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+
+fn main() -> cuda_launch::Result<()> {
+    let device = Device::simulator();
+    let (kernels, one) = (Kernels::load(&device)?, Launch::new(1, 1));
+    BODY
+    Ok(())
+}
+"#;
+
+const PRINT_LAUNCHERS: &str = r#"
+    let _ = (kernels, one);
+    print!("{}", include_str!(concat!(env!("OUT_DIR"), "/kernels.rs")));
+"#;
+
+const SOUND_CALLS: &str = r#"
+    use kernels::sound::Shape;
+    let sides = [None, std::num::NonZero::new(4), None];
+    let shapes = device.upload(&[Shape::Dot, Shape::Ring(1.5, true), Shape::Box { r#type: 'x', sides }])?;
+    let (mut areas, mut length) = (device.zeros::<f32>(3)?, device.zeros::<usize>(1)?);
+    kernels.area(one, &shapes, Default::default(), Default::default(), &mut areas)?;
+    kernels.name(one, c"hi", &mut length)?;
+    let (mut counts, mut flag, mut was_set) = (device.zeros::<u8>(3)?, device.upload(&[200u8])?, device.zeros::<u8>(1)?);
+    kernels.bytes(Launch::new(1, 9), &mut counts, &mut flag, &mut was_set)?;
+    let mut gains = device.upload(&[[0u32; 4]])?;
+    unsafe { kernels.module.write_static("GAIN", [4u32, 5, 6, 7]).and(kernels.module.write_static("BIAS", 8u32)) }?;
+    kernels.gains(one, &mut gains)?;
+    print!("{:?} {:?} {:?} ", areas.to_vec()?, length.to_vec()?, counts.to_vec()?);
+    print!("{:?} {:?} {:?}", flag.to_vec()?, was_set.to_vec()?, gains.to_vec()?);
+"#;
+
+/// What follows each `//~` that ends a line of code.
+fn expectations(source: &str) -> impl Iterator<Item = &str> {
+    source.lines().filter(|line| !line.starts_with("//!")).filter_map(|line| Some(line.split_once("//~ ")?.1))
+}
+
+fn project() -> Folder {
+    let folder = Folder::new();
+    succeeds(&mut folder.nvvm("new ."));
+    let kernels = folder.read("kernels/Cargo.toml").replace(", default-features = false", "")
+        + "library.path = \"../library\"\n[features]\nother = [\"library/other\"]\n";
+    let host =
+        folder.read("Cargo.toml").replace("[dependencies]", "[dependencies]\nkernels.path = \"kernels\"");
+    let fatbin = "{ use cuda_builder::NvvmArch::*; [Compute80, Compute90] }";
+    let build =
+        folder.read("build.rs").replace(".launchers", &format!(".release(true).fatbin({fatbin}).launchers"));
+    folder
+        .write("Cargo.toml", &host)
+        .write("build.rs", &build)
+        .write(
+            "library/Cargo.toml",
+            "[package]\nname = \"library\"\nedition = \"2024\"\n[features]\nother = []\n",
+        )
+        .write("library/src/lib.rs", &("#![allow(unused)]\n".to_owned() + include_str!("safety/library.rs")))
+        .write("kernels/Cargo.toml", &kernels)
+        .write(
+            "kernels/src/lib.rs",
+            "#![allow(unused)]\npub mod layouts;\npub mod sound;\npub mod unsound;\n",
+        )
+        .write("kernels/src/layouts.rs", LAYOUTS)
+        .write("kernels/src/sound.rs", include_str!("safety/sound.rs"))
+        .write("kernels/src/unsound.rs", UNSOUND);
+    folder
+}
+
+#[test]
+fn launchers_are_safe_for_what_is_known_to_be() {
+    let folder = project();
+    let cargo = |body: &str, words| {
+        folder.write("src/main.rs", &HOST.replace("BODY", body));
+        let mut cargo = folder.cargo(words);
+        cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("new project"));
+        cargo.env("CARGO_PROFILE_DEV_DEBUG", "false");
+        cargo
+    };
+    let launchers = succeeds(&mut cargo(PRINT_LAUNCHERS, "run")).stdout;
+    let sound = succeeds(&mut cargo(SOUND_CALLS, "run"));
+    assert_eq!(sound.stdout, "[0.0, 1.5, 4.0] [3] [3, 3, 3] [0] [1] [[5, 6, 7, 8]]");
+
+    let unsound: Vec<_> = expectations(UNSOUND).map(|text| text.split_once(": ").unwrap()).collect();
+    let refused = exits(101, &mut cargo("kernels.kept_input(one, &device.zeros::<u32>(1)?)?;", "build"))
+        .says("call to unsafe function `Kernels::kept_input`");
+    let warnings: BTreeSet<_> =
+        refused.stderr.lines().filter(|line| line.contains("the launcher of")).collect();
+    for (kernel, reason) in &unsound {
+        let start = format!("safe kernel `{kernel}` is `unsafe`");
+        let is_given = warnings.iter().any(|line| line.contains(&start) && line.contains(reason));
+        assert!(launchers.contains(&format!("pub unsafe fn r#{kernel}(")), "`{kernel}` is safe");
+        assert!(is_given, "no `{reason}` for `{kernel}` in {warnings:#?}");
+    }
+    assert_eq!(warnings.len(), unsound.len(), "a sound kernel is doubted: {warnings:#?}");
+
+    let reorder = "let mut kernels = kernels; kernels.kernels.0.swap(0, 1); let _ = one;";
+    exits(101, &mut cargo(reorder, "build")).says("is private");
+
+    let mut differing = exits(101, &mut cargo("let _ = (kernels, one);", "build --features kernels/other"));
+    for ty in expectations(LAYOUTS) {
+        differing = differing.says(&format!("`{ty}` is laid out differently on the GPU"));
+    }
+}

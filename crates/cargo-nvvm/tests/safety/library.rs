@@ -1,0 +1,47 @@
+//! A crate that the kernels depend on, and the host does not.
+#![no_std]
+
+use core::cell::UnsafeCell;
+use core::marker::PhantomData;
+use core::sync::atomic::AtomicU32;
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Complex<T> {
+    #[cfg(feature = "other")]
+    pub im: T,
+    pub re: T,
+    #[cfg(not(feature = "other"))]
+    pub im: T,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Matrix<T, S> {
+    pub data: S,
+    tag: PhantomData<T>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum Mode {
+    #[default]
+    Plain,
+    Scaled(f32),
+}
+
+#[derive(Clone, Copy)]
+pub struct Interned(*const u8);
+
+pub struct AtomicReal(Portable);
+
+struct Portable(UnsafeCell<f32>);
+
+unsafe impl Sync for AtomicReal {}
+
+impl From<f32> for AtomicReal {
+    fn from(value: f32) -> Self {
+        Self(Portable(UnsafeCell::new(value)))
+    }
+}
+
+pub struct Lock(AtomicU32);

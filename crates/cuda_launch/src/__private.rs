@@ -1,0 +1,98 @@
+//! What the generated launchers are made of. It is no part of this crate's interface.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use crate::Kernel;
+
+/// The kernels of the launchers `Owner`, in their order.
+///
+/// The launchers are included into the user's module, where their fields are not private. Safe code there must not
+/// be able to put one kernel in the place of another.
+#[derive(Debug)]
+pub struct Table<Owner, const N: usize>([Kernel; N], PhantomData<fn() -> Owner>);
+
+impl<Owner, const N: usize> Table<Owner, N> {
+    /// # Safety
+    /// These are the kernels that `Owner` was generated for.
+    pub unsafe fn new(kernels: [Kernel; N]) -> Self {
+        Self(kernels, PhantomData)
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &Kernel {
+        &self.0[index]
+    }
+}
+
+/// Room for a `T`, by which a constant compares the host's layout with the device's.
+pub struct Probe<T>(MaybeUninit<T>);
+
+impl<T> Probe<T> {
+    #[allow(clippy::new_without_default, reason = "`Default` is of no use in a constant")]
+    pub const fn new() -> Self {
+        Self(MaybeUninit::uninit())
+    }
+
+    /// A probe of a field's type, which the host may have no name for.
+    pub const fn like(_: *const T) -> Self {
+        Self::new()
+    }
+
+    /// Compiles only for a pointer to the same type.
+    pub const fn is_like(&self, _: *const T) {}
+
+    pub const fn has_shape(&self, size: usize, align: usize) -> bool {
+        size_of::<T>() == size && align_of::<T>() == align
+    }
+
+    pub const fn has_niche(&self) -> bool {
+        size_of::<Option<T>>() == size_of::<T>()
+    }
+
+    pub const fn place(&mut self) -> *mut T {
+        self.0.as_mut_ptr()
+    }
+
+    /// # Safety
+    /// `field` points into this probe.
+    pub const unsafe fn offset<F>(&self, field: *const F) -> usize {
+        // SAFETY: the caller's promise.
+        unsafe { field.byte_offset_from(self.0.as_ptr()) as usize }
+    }
+
+    /// Leaves nothing initialised but a tag, so that it is an error to look for the variant in any other byte.
+    ///
+    /// # Safety
+    /// The tag lies inside a `T`, and has at most 16 bytes.
+    pub const unsafe fn set_tag(&mut self, offset: usize, size: usize, tag: u128) {
+        self.0 = MaybeUninit::uninit();
+        // SAFETY: the caller's promise.
+        unsafe { self.place().cast::<u8>().add(offset).copy_from(tag.to_le_bytes().as_ptr(), size) }
+    }
+
+    /// # Safety
+    /// As for `set_tag`. In a constant, it is an error if a byte of the tag is not initialised.
+    pub const unsafe fn tag(&self, offset: usize, size: usize) -> u128 {
+        let mut bytes = [0; 16];
+        // SAFETY: the caller's promise.
+        unsafe { self.0.as_ptr().cast::<u8>().add(offset).copy_to(bytes.as_mut_ptr(), size) };
+        u128::from_le_bytes(bytes)
+    }
+
+    /// Fills a field of a variant of which only the tag is read.
+    ///
+    /// # Safety
+    /// It runs in a constant, which the value does not leave.
+    pub const unsafe fn zeroed() -> T {
+        let zeros = MaybeUninit::<T>::zeroed();
+        // SAFETY: constant evaluation copies the bytes, and validates only its result.
+        unsafe { zeros.as_ptr().read() }
+    }
+}
+
+impl<T, const N: usize> Probe<[T; N]> {
+    pub const fn element(&self) -> *const T {
+        self.0.as_ptr().cast()
+    }
+}

@@ -1,0 +1,112 @@
+//! The kernels' signatures in the host's terms, from which `cuda_builder` generates launchers.
+//!
+//! Each line is a record whose fields are parted by tabs.
+//!
+//! | Record | Meaning |
+//! |---|---|
+//! | `kernel NAME safe\|unsafe` | A kernel, which the next three kinds describe |
+//! | `doc TEXT` | A line of its documentation |
+//! | `parameter NAME PASSING TYPE DIGEST` | PASSING is a method of `cuda_launch::Call`, or `wide`. DIGEST stands for the whole layout |
+//! | `doubt TEXT` | Why the last parameter is not known to be safe |
+//! | `check CODE` | A line of host code that compiles only if the host's types are the device's |
+
+mod declarations;
+mod layouts;
+mod lifetimes;
+mod names;
+mod safety;
+
+use rustc_data_structures::fx::FxHashMap;
+use rustc_middle::ty::layout::{HasTypingEnv, LayoutOf};
+use rustc_middle::ty::print::with_no_trimmed_paths;
+use rustc_middle::ty::{self, Ty};
+
+use self::names::Names;
+use super::{Cx, kernel};
+use crate::frontend::attrs;
+use crate::frontend::symbols::symbol_name;
+
+/// `Ok` for what is known to be safe, else the reason for doubt.
+type Verdict = Result<(), String>;
+
+fn require(condition: bool, reason: impl FnOnce() -> String) -> Verdict {
+    if condition { Ok(()) } else { Err(reason()) }
+}
+
+/// How the host passes a parameter.
+struct Parameter<'tcx> {
+    ty: Ty<'tcx>,
+    passing: &'static str,
+    /// The type of the value, or of its buffer's elements.
+    data: Ty<'tcx>,
+    /// What the host has for that. An atomic is a plain number there.
+    host_data: Ty<'tcx>,
+}
+
+pub(super) fn describe(cx: &Cx<'_>) -> String {
+    with_no_trimmed_paths!(records(cx))
+}
+
+fn records(cx: &Cx<'_>) -> String {
+    let (tcx, mut text, mut checks) = (cx.tcx, String::new(), String::new());
+    let (names, mut compared) = (Names::new(tcx), FxHashMap::default());
+    for &id in cx.symbols.roots.iter().filter(|&&id| attrs::is_kernel(tcx, id)) {
+        let signature = tcx.fn_sig(id).instantiate_identity();
+        let signature = tcx.normalize_erasing_late_bound_regions(cx.typing_env(), signature);
+        let safety = if signature.safety.is_safe() { "safe" } else { "unsafe" };
+        text += &format!("kernel\t{}\t{safety}\n", symbol_name(tcx, id));
+        let attributes =
+            id.as_local().map_or(&[][..], |local| tcx.hir_attrs(tcx.local_def_id_to_hir_id(local)));
+        for doc in attributes.iter().filter_map(|attribute| attribute.doc_str()) {
+            text.extend(doc.as_str().split('\n').map(|line| format!("doc\t{line}\n")));
+        }
+        for (index, (&ty, name)) in signature.inputs().iter().zip(tcx.fn_arg_idents(id)).enumerate() {
+            let parameter = Parameter::of(cx, ty);
+            let name = name.map(|name| name.name.to_string()).unwrap_or_default();
+            let host_type = names.of_parameter(parameter.host_data);
+            let digest = layouts::digest(cx, parameter.data);
+            text += &format!("parameter\t{name}\t{}\t{host_type}\t{digest:x}\n", parameter.passing);
+
+            let layout = compared.entry(parameter.host_data).or_insert_with(|| {
+                let (code, verdict) = layouts::compare(cx, &names, parameter.host_data);
+                checks.extend(code.lines().map(|line| format!("check\t{line}\n")));
+                verdict
+            });
+            let verdict = safety::check(cx, &parameter)
+                .and_then(|()| lifetimes::check(tcx, id, index, ty))
+                .and_then(|()| layout.clone());
+            text.extend(verdict.err().map(|reason| format!("doubt\t{reason}\n")));
+        }
+    }
+    text + &checks
+}
+
+impl<'tcx> Parameter<'tcx> {
+    fn of(cx: &Cx<'tcx>, ty: Ty<'tcx>) -> Self {
+        let layout = cx.layout_of(ty);
+        let passing = if kernel::is_slice(cx, layout) { "wide" } else { "value" };
+        let by_value = Self { ty, passing, data: ty, host_data: ty };
+        let inner = layout.peel_transparent_wrappers(cx).ty;
+        let (ty::Ref(_, pointee, mutability) | ty::RawPtr(pointee, mutability)) = *inner.kind() else {
+            return by_value;
+        };
+        let (data, [reads, writes]) = match pointee.kind() {
+            ty::Slice(element) => (*element, ["input", "output"]),
+            ty::Str => (cx.tcx.types.u8, ["input", "output"]),
+            _ if inner != ty || !pointee.is_sized(cx.tcx, cx.typing_env()) => return by_value,
+            _ if ty.is_ref() => (pointee, ["input_reference", "output_reference"]),
+            _ => (pointee, ["input_pointer", "output_pointer"]),
+        };
+        if data.is_freeze(cx.tcx, cx.typing_env()) {
+            return Self {
+                ty,
+                passing: if mutability.is_mut() { writes } else { reads },
+                data,
+                host_data: data,
+            };
+        }
+        let core = safety::layers(cx, data).last().expect("a type is its own first layer");
+        let is_number = core.ty.is_numeric() && core.size == cx.layout_of(data).size;
+        Self { ty, passing: writes, data, host_data: if is_number { core.ty } else { data } }
+    }
+}

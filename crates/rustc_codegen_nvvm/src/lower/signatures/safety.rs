@@ -1,0 +1,192 @@
+//! The types that are known to be safe as parameters: whatever safe host code passes is valid in every thread, and
+//! whatever the kernel writes back is valid on the host. Each match here refuses what it does not list.
+
+use rustc_hir::def::DefKind;
+use rustc_hir::def_id::DefId;
+use rustc_hir::intravisit::{self, Visitor};
+use rustc_hir::{Block, BlockCheckMode, LangItem, UnsafeSource};
+use rustc_middle::ty::layout::{HasTypingEnv, LayoutOf, TyAndLayout};
+use rustc_middle::ty::{self, AdtDef, FieldDef, Ty, TyCtxt, TypeVisitableExt};
+use rustc_span::{DUMMY_SP, sym};
+
+use super::{Parameter, Verdict, require};
+use crate::lower::Cx;
+
+/// The types of `core` that ask nothing more of their private field than its type does.
+const OPEN_WRAPPERS: &[&str] = &[
+    "AtomicPtr",
+    "Cell",
+    "ManuallyDrop",
+    "MaybeDangling",
+    "MaybeUninit",
+    "NonNull",
+    "SyncUnsafeCell",
+    "UnsafeCell",
+];
+
+fn is_one_of(tcx: TyCtxt<'_>, ty: Ty<'_>, krate: &str, names: &[&str]) -> bool {
+    ty.ty_adt_def().is_some_and(|adt| {
+        tcx.crate_name(adt.did().krate).as_str() == krate
+            && names.contains(&tcx.item_name(adt.did()).as_str())
+    })
+}
+
+pub(super) fn is_out_slice(tcx: TyCtxt<'_>, ty: Ty<'_>) -> bool {
+    is_one_of(tcx, ty, "cuda_std", &["OutSlice"])
+}
+
+fn implements<'tcx>(cx: &Cx<'tcx>, id: Option<DefId>, args: &[Ty<'tcx>]) -> bool {
+    let bound = ty::TraitRef::new(cx.tcx, id.expect("`core` has the trait"), args.iter().copied());
+    cx.tcx.codegen_select_candidate(cx.typing_env().as_query_input(bound)).is_ok()
+}
+
+pub(super) fn check<'tcx>(cx: &Cx<'tcx>, parameter: &Parameter<'tcx>) -> Verdict {
+    let (tcx, environment, &Parameter { ty, data, host_data, .. }) = (cx.tcx, cx.typing_env(), parameter);
+    let is_exclusive = is_out_slice(tcx, ty);
+    match *ty.kind() {
+        _ if data == ty => require(tcx.type_is_copy_modulo_regions(environment, ty), || {
+            format!("every thread gets a copy of it, but `{ty}` is not `Copy`")
+        }),
+        ty::Ref(_, _, ty::Mutability::Mut) => Err("every thread would hold this `&mut` at once".to_owned()),
+        ty::Ref(_, pointee, _) if pointee.is_str() => Err("the host's bytes may not be UTF-8".to_owned()),
+        ty::Ref(..) => {
+            let sync = tcx.require_lang_item(LangItem::Sync, DUMMY_SP);
+            require(data.is_freeze(tcx, environment) || implements(cx, Some(sync), &[data]), || {
+                format!("all threads share it, but `{data}` is not `Sync`")
+            })
+        }
+        ty::RawPtr(..) => Ok(()),
+        _ if is_exclusive => require(!data.needs_drop(tcx, environment), || {
+            format!("the kernel could drop a `{data}` that the host made")
+        }),
+        _ => Err(format!("`{ty}` may have rules that a buffer does not keep")),
+    }?;
+    check_data(cx, data, &mut Vec::new())?;
+    if host_data == data { Ok(()) } else { check_any_number(cx, data, host_data, is_exclusive) }
+}
+
+/// Whether a value means the same on both sides, and in every thread. `keepers` hold it in private fields.
+fn check_data<'tcx>(cx: &Cx<'tcx>, ty: Ty<'tcx>, keepers: &mut Vec<AdtDef<'tcx>>) -> Verdict {
+    let (tcx, environment) = (cx.tcx, cx.typing_env());
+    match *ty.kind() {
+        ty::Bool | ty::Char | ty::Int(_) | ty::Uint(_) | ty::Float(_) | ty::Never => Ok(()),
+        ty::Array(inner, _) | ty::Pat(inner, _) => check_data(cx, inner, keepers),
+        ty::Tuple(fields) => fields.iter().try_for_each(|field| check_data(cx, field, keepers)),
+        ty::RawPtr(pointee, _) => {
+            let tail = tcx.struct_tail_for_codegen(pointee, environment);
+            require(!tail.is_trait(), || format!("`{ty}` holds a vtable, which only one side can read"))?;
+            check_keepers(tcx, keepers, "a private pointer, which may be valid on one side only")
+        }
+        ty::Adt(adt, args) => adt.all_fields().try_for_each(|field| {
+            let depth = keepers.len();
+            if !field.vis.is_public() && !is_one_of(tcx, ty, "core", OPEN_WRAPPERS) {
+                keepers.push(adt);
+            }
+            let inner = tcx.normalize_erasing_regions(environment, field.ty(tcx, args));
+            if inner.is_phantom_data() {
+                check_marker(cx, field, inner, keepers)?;
+            }
+            check_data(cx, inner, keepers)?;
+            keepers.truncate(depth);
+            Ok(())
+        }),
+        _ => Err(format!("it holds a `{ty}`, which is valid on one side only")),
+    }
+}
+
+/// A `PhantomData` may stand for a borrow, or tie a value to a thread. One of a type parameter only tags it.
+fn check_marker<'tcx>(
+    cx: &Cx<'tcx>,
+    field: &FieldDef,
+    marker: Ty<'tcx>,
+    keepers: &[AdtDef<'tcx>],
+) -> Verdict {
+    let (tcx, written) = (cx.tcx, cx.tcx.type_of(field.did).instantiate_identity());
+    if written.has_type_flags(ty::TypeFlags::HAS_RE_PARAM) {
+        return check_keepers(tcx, keepers, "a private borrow, which may be valid on one side only");
+    }
+    if written.has_param() || implements(cx, tcx.get_diagnostic_item(sym::Send), &[marker]) {
+        return Ok(());
+    }
+    check_keepers(tcx, keepers, "a private marker that keeps it in one thread")
+}
+
+fn check_keepers<'tcx>(tcx: TyCtxt<'tcx>, keepers: &[AdtDef<'tcx>], what: &str) -> Verdict {
+    keepers.iter().try_for_each(|&keeper| {
+        require(is_vouched_for(tcx, keeper), || format!("`{}` holds {what}", tcx.def_path_str(keeper.did())))
+    })
+}
+
+/// Whether the address in a type is always its user's choice: each function that makes or changes one is `unsafe`,
+/// or takes a raw pointer. Only the kernel crate's types are known that well.
+fn is_vouched_for<'tcx>(tcx: TyCtxt<'tcx>, adt: AdtDef<'tcx>) -> bool {
+    let mentions = |ty: Ty<'tcx>| ty.walk().any(|part| part.as_type().and_then(Ty::ty_adt_def) == Some(adt));
+    let changes = |ty: &Ty<'tcx>| ty.ref_mutability() == Some(ty::Mutability::Mut) && mentions(*ty);
+    let mut makers = tcx.hir_body_owners().filter_map(|id| match tcx.def_kind(id) {
+        _ if tcx.impl_of_assoc(id.to_def_id()).is_some_and(|it| is_clone_impl(tcx, it)) => None,
+        DefKind::Fn | DefKind::AssocFn => {
+            let signature = tcx.fn_sig(id).instantiate_identity().skip_binder();
+            let is_maker = mentions(signature.output()) || signature.inputs().iter().any(changes);
+            is_maker
+                .then(|| !signature.safety.is_safe() || signature.inputs().iter().any(|it| it.is_raw_ptr()))
+        }
+        DefKind::Const | DefKind::AssocConst | DefKind::Static { .. } => {
+            mentions(tcx.type_of(id).instantiate_identity()).then_some(false)
+        }
+        _ => None,
+    });
+    adt.did().is_local() && makers.next() == Some(true) && makers.all(|vouches| vouches)
+}
+
+fn is_clone_impl(tcx: TyCtxt<'_>, id: DefId) -> bool {
+    tcx.impl_opt_trait_id(id).is_some_and(|it| tcx.is_lang_item(it, LangItem::Clone))
+}
+
+/// A type, then its only field that has a size, and so on through structs.
+pub(super) fn layers<'tcx>(cx: &Cx<'tcx>, ty: Ty<'tcx>) -> impl Iterator<Item = TyAndLayout<'tcx>> {
+    std::iter::successors(Some(cx.layout_of(ty)), |layout| {
+        layout.ty.ty_adt_def().filter(|adt| adt.is_struct())?;
+        Some(layout.non_1zst_field(cx)?.1)
+    })
+}
+
+/// Whether every `number` is a valid `data`, which wraps one.
+fn check_any_number<'tcx>(cx: &Cx<'tcx>, data: Ty<'tcx>, number: Ty<'tcx>, is_exclusive: bool) -> Verdict {
+    let tcx = cx.tcx;
+    // Of another crate's type, this is all that can be known.
+    let converts = |ty: Ty<'tcx>| {
+        ty.ty_adt_def().is_some_and(|adt| !adt.did().is_local())
+            && implements(cx, tcx.get_diagnostic_item(sym::From), &[ty, number])
+    };
+    layers(cx, data).take_while(|layer| !converts(layer.ty)).try_for_each(|layer| {
+        let Some(adt) = layer.ty.ty_adt_def() else { return Ok(()) };
+        let is_open = adt.all_fields().all(|field| field.vis.is_public())
+            || is_one_of(tcx, layer.ty, "core", OPEN_WRAPPERS)
+            || tcx.crate_name(adt.did().krate).as_str() == "cuda_std"
+            // Its atomic operations compare the byte with zero. Only `get_mut` takes it for a `bool`.
+            || is_one_of(tcx, layer.ty, "core", &["AtomicBool"]) && !is_exclusive
+            || adt.did().is_local() && !has_unsafe_methods(tcx, adt);
+        require(is_open && layer.largest_niche.is_none() && !layer.is_uninhabited(), || {
+            format!("the host passes any `{number}`, which may be no valid `{}`", layer.ty)
+        })
+    })
+}
+
+/// Whether a method of a local type has an `unsafe` block, which may rely on what a private field holds.
+fn has_unsafe_methods<'tcx>(tcx: TyCtxt<'tcx>, adt: AdtDef<'tcx>) -> bool {
+    struct UnsafeBlocks(bool);
+    impl<'hir> Visitor<'hir> for UnsafeBlocks {
+        fn visit_block(&mut self, block: &'hir Block<'hir>) {
+            self.0 |= block.rules == BlockCheckMode::UnsafeBlock(UnsafeSource::UserProvided);
+            intravisit::walk_block(self, block);
+        }
+    }
+    let mut found = UnsafeBlocks(false);
+    for owner in tcx.hir_body_owners() {
+        let parent = tcx.impl_of_assoc(tcx.typeck_root_def_id(owner.to_def_id()));
+        if parent.is_some_and(|it| tcx.type_of(it).instantiate_identity().ty_adt_def() == Some(adt)) {
+            found.visit_body(tcx.hir_body_owned_by(owner));
+        }
+    }
+    found.0
+}
