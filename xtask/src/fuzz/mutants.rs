@@ -14,7 +14,7 @@ use crate::support::{Result, Tally, capture, cargo, execute, parallel, read, roo
 
 const VARIABLE: &str = "NVVM_MUTANT";
 /// The batches within which each fault must be found.
-const MOST_BATCHES: u64 = 40;
+const MOST_BATCHES: u64 = 20;
 
 /// A pass that cures a fault, and the profile in which that shows.
 const CURES: &[(&str, &str)] = &[("hide-loop-bounds", "release"), ("keep-stores-before-traps", "traps")];

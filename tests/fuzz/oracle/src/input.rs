@@ -49,9 +49,9 @@ impl Input {
     /// The input that a seed stands for.
     pub fn new(seed: u64) -> Self {
         let rng = &mut Rng::with_seed(seed);
-        let is_roomy = rng.u8(..3) > 0;
+        let roomy = [0..20, 90..130, 250..330][rng.usize(..3)].clone();
         let [a, b, places, row] =
-            [(); 4].map(|()| if is_roomy && rng.u8(..10) > 0 { rng.usize(90..130) } else { rng.usize(..20) });
+            [(); 4].map(|()| if rng.u8(..10) > 0 { rng.usize(roomy.clone()) } else { rng.usize(..20) });
         let valid = a.min(b).min(places).max(1) as u32;
         let odds_of_bad = [8, 60, u32::MAX][rng.usize(..3)];
         let place = |_| match rng.u32(..odds_of_bad) {

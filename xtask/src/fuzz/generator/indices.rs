@@ -27,7 +27,7 @@ impl Writer {
     pub(super) fn index(&mut self) -> String {
         self.span("index", |it| {
             let (i, j, constant) = (it.integer("usize"), it.integer("usize"), it.tape.below(5));
-            match it.tape.weighted(&[2, 8, 4, 1, 2, 2, 1, 1, 1, 1, 3, 2, 1]) {
+            match it.tape.weighted(&[2, 8, 4, 1, 2, 2, 1, 1, 1, 1, 3, 2, 2, 1]) {
                 0 => format!("{constant}usize"),
                 1 => i,
                 2 => format!("({i} + {constant})"),
@@ -46,6 +46,11 @@ impl Writer {
                 },
                 11 => {
                     format!("({i} {})", it.tape.pick(&["% 7", "& 15", "/ 2", "% (n + 1)", "as u8 as usize"]))
+                }
+                // It wraps within a few trips, and within a long slice.
+                12 => {
+                    let moved = it.tape.pick(&["+ 122", "* 50", "* 100 + x", "+ 250"]);
+                    format!("(({i} {moved}) as {} as usize)", it.tape.pick(&["i8", "i8", "u8"]))
                 }
                 _ => format!("{i}.{}({j})", it.tape.pick(&["min", "max", "saturating_sub"])),
             }
