@@ -9,7 +9,7 @@ use cuda_builder::internal::{Kind, Session, assemble};
 use cuda_builder::{CudaBuilder, NvvmArch, Resources};
 use cuda_launch::{Device, Launch};
 use libtest_mimic::Trial;
-use nvvm_bench::cases::{Abi, Argument, Case, KERNELS};
+use nvvm_bench::cases::{self, Abi, Argument, Case, Group};
 use nvvm_setup::{Wheels, clear};
 
 use crate::support::{Result, Tally, build_program, capture, execute, parallel, read, root, scratch};
@@ -26,27 +26,44 @@ pub(crate) struct Options {
     /// Only write our PTX to this folder, as one more variant for the runner, and show its resources
     #[arg(long, value_name = "DIR")]
     variant: Option<PathBuf>,
+    /// Only the kernels and groups whose names hold one of these
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Only compare the outputs, on the simulator
+    #[arg(long)]
+    check: bool,
     /// Only measure build times
     #[arg(long)]
     build_time: bool,
 }
 
-pub(crate) fn run(options: &Options) -> Result<()> {
+pub(crate) fn run(options: &Options) -> Result<Option<Tally>> {
+    let (kernels, arch) = (&cases::kernels(&options.only), options.arch);
+    if options.check {
+        return compare_outputs(kernels).map(Some);
+    }
     if let Some(dir) = &options.variant {
-        return rust(dir, options.arch).and_then(|()| resources(dir, options.arch));
+        rust(dir, arch, kernels)?;
+        return resources(dir, arch, kernels).map(|()| None);
     }
     if !options.build_time {
         let dir = scratch("bench")?;
-        let variants = build(&dir, options.arch)?;
-        resources(&dir.join("rust"), options.arch)?;
+        let variants = build(&dir, arch, kernels)?;
+        resources(&dir.join("rust"), arch, kernels)?;
         let mut runner = Command::new(build_program("nvvm-bench", false)?);
+        runner.arg(format!("--only={}", kernels.join(",")));
         execute(runner.arg(format!("--chart={}", dir.join("ratios.svg").display())).args(variants))?;
     }
-    build_time::run(options.arch)
+    build_time::run(arch).map(|()| None)
+}
+
+pub(crate) fn all_kernels() -> Vec<&'static str> {
+    cases::kernels(&[] as &[&str])
 }
 
 pub(crate) fn source(kernel: &str, extension: &str) -> PathBuf {
-    root().join("benches/kernels").join(kernel).with_extension(extension)
+    let group = Group::of(kernel).map_or("", |group| group.name);
+    root().join("benches/kernels").join(group).join(kernel).with_extension(extension)
 }
 
 /// Our compiler, with the toolkit that nvcc comes from.
@@ -61,33 +78,39 @@ pub(crate) fn nvcc(arch: NvvmArch, input: &Path, output: &Path) -> Result<Comman
 }
 
 /// Fills a folder of `dir` for each compiler, and returns them with CUDA C++'s first.
-pub(crate) fn build(dir: &Path, arch: NvvmArch) -> Result<Vec<PathBuf>> {
+pub(crate) fn build(dir: &Path, arch: NvvmArch, kernels: &[&str]) -> Result<Vec<PathBuf>> {
     let variants = ["cuda", "rust", "upstream"].map(|name| dir.join(name));
-    each_kernel(&variants[0], |kernel, ptx| capture(&mut nvcc(arch, &source(kernel, "cu"), ptx)?).map(drop))?;
+    each_kernel(&variants[0], kernels, |kernel, ptx| {
+        capture(&mut nvcc(arch, &source(kernel, "cu"), ptx)?).map(drop)
+    })?;
     upstream::build(&variants[2], arch)?;
-    rust(&variants[1], arch)?;
+    rust(&variants[1], arch, kernels)?;
     Ok(variants.to_vec())
 }
 
-fn rust(dir: &Path, arch: NvvmArch) -> Result<()> {
+fn rust(dir: &Path, arch: NvvmArch, kernels: &[&str]) -> Result<()> {
     let session = session(arch)?;
-    each_kernel(dir, |kernel, ptx| {
+    each_kernel(dir, kernels, |kernel, ptx| {
         Ok(session.compile_file(&source(kernel, "rs"), Kind::Kernels, ptx).map(drop)?)
     })
 }
 
 /// A kernel that does not build is shown and left out, which the runner counts as a failure.
-fn each_kernel(dir: &Path, compile: impl Fn(&str, &Path) -> Result<()> + Sync) -> Result<()> {
+fn each_kernel(
+    dir: &Path,
+    kernels: &[&str],
+    compile: impl Fn(&str, &Path) -> Result<()> + Sync,
+) -> Result<()> {
     clear(dir)?;
-    let results = parallel(KERNELS, |kernel| compile(kernel, &dir.join(kernel).with_extension("ptx")));
-    for (kernel, result) in KERNELS.iter().zip(results) {
+    let results = parallel(kernels, |kernel| compile(kernel, &dir.join(kernel).with_extension("ptx")));
+    for (kernel, result) in kernels.iter().zip(results) {
         result.unwrap_or_else(|error| eprintln!("{kernel} does not build:\n{error}"));
     }
     Ok(())
 }
 
 /// Runs both sides of each benchmark on the simulator, on small inputs, and compares their outputs.
-pub(crate) fn compare_outputs() -> Result<Tally> {
+pub(crate) fn compare_outputs(kernels: &[&'static str]) -> Result<Tally> {
     let session = Arc::new(session(ARCH)?);
     let trial = |kernel: &&'static str| {
         let (kernel, session) = (*kernel, Arc::clone(&session));
@@ -101,7 +124,7 @@ pub(crate) fn compare_outputs() -> Result<Tally> {
         };
         Trial::test(kernel, move || Ok(compare()?))
     };
-    Tally::of_trials(KERNELS.iter().map(trial).collect(), None)
+    Tally::of_trials(kernels.iter().map(trial).collect(), None)
 }
 
 fn simulate(name: &str, case: &Case, ptx: &str, abi: Abi) -> Result<Vec<u32>> {
@@ -121,12 +144,12 @@ fn simulate(name: &str, case: &Case, ptx: &str, abi: Abi) -> Result<Vec<u32>> {
     Ok(buffers[output.ok_or("it has no output")?].to_vec()?)
 }
 
-fn resources(dir: &Path, arch: NvvmArch) -> Result<()> {
+fn resources(dir: &Path, arch: NvvmArch, kernels: &[&str]) -> Result<()> {
     let (toolkit, cubins) = (session(arch)?.toolkit, scratch("cubins")?);
     let log = |kernel: &&str| {
         assemble(&toolkit, arch, &dir.join(kernel).with_extension("ptx"), &cubins.join(kernel))
     };
-    for log in parallel(KERNELS, log) {
+    for log in parallel(kernels, log) {
         Resources::parse(&log?, arch).iter().for_each(|kernel| println!("{kernel}"));
     }
     Ok(())

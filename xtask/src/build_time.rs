@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use cuda_builder::NvvmArch;
-use nvvm_bench::cases::KERNELS;
+use nvvm_bench::cases;
 use nvvm_setup::{Wheels, toml_path, write};
 
 use crate::bench::{nvcc, source};
@@ -21,8 +21,9 @@ pub(crate) fn run(arch: NvvmArch) -> Result<()> {
         "| input | nvcc -ptx | crate, by cargo | ratio | one file | ratio | peak memory | crate, unchanged |"
     );
     println!("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
+    let classic = &cases::kernels(&["classic"])[..];
     for (name, kernels, copies) in
-        [("one kernel", &KERNELS[..1], 1), ("the suite", KERNELS, 1), ("ten suites", KERNELS, 10)]
+        [("one kernel", &classic[..1], 1), ("the suite", classic, 1), ("ten suites", classic, 10)]
     {
         let dir = scratch(&format!("build-time/{}", name.replace(' ', "-")))?;
         let (rust, cuda) = (sources(kernels, copies, "rs")?, sources(kernels, copies, "cu")?);

@@ -78,6 +78,6 @@ fn tools(dir: &Path) -> Result<()> {
 }
 
 fn benchmarks(dir: &Path) -> Result<()> {
-    bench::build(dir, bench::ARCH)?;
+    bench::build(dir, bench::ARCH, &bench::all_kernels())?;
     copy_program(&build_program("nvvm-bench", false)?, &dir.join("nvvm-bench"))
 }

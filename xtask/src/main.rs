@@ -70,7 +70,7 @@ fn main() -> ExitCode {
         Command::Ui(options) => ui::run(&options).map(Some),
         Command::Conformance(options) => conformance::run(&options).map(Some),
         Command::Installed { route } => installed::run(route).map(Some),
-        Command::Bench(options) => bench::run(&options).map(|()| None),
+        Command::Bench(options) => bench::run(&options),
         Command::GpuBundle { dir, parts } => bundle::run(&dir, &parts).map(|()| None),
     };
     match result {

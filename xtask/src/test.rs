@@ -18,7 +18,7 @@ const SUITES: &[Suite] = &[
     ("ui", || ui::run(&SuiteOptions::default())),
     ("fuzz", fuzz::sample),
     ("examples", examples::run),
-    ("bench", bench::compare_outputs),
+    ("bench", || bench::compare_outputs(&bench::all_kernels())),
     ("conformance", || conformance::run(&conformance::Options { sample: true, ..Default::default() })),
     ("installed", || installed::run(installed::Route::Git)),
 ];

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use cuda_builder::NvvmArch;
-use nvvm_bench::cases::KERNELS;
+use nvvm_bench::cases;
 use nvvm_setup::{Entry, clear, write};
 
 use crate::bench::source;
@@ -13,7 +13,7 @@ use crate::support::{Result, capture, parallel, read, root, scratch};
 const HEADER: &str =
     "#![no_std]\n#![feature(abi_ptx, core_float_math, link_llvm_intrinsics, stdarch_nvptx)]\n";
 
-/// Writes to `dir` the PTX of each kernel that this target can express. A failed check is a bare trap.
+/// Writes to `dir` the PTX of each classic kernel that this target can express. A failed check is a bare trap.
 pub(crate) fn build(dir: &Path, arch: NvvmArch) -> Result<()> {
     let (toolchain, sysroot) = (nvvm_setup::toolchain()?, Entry::new("upstream-sysroot")?);
     let rustc = || {
@@ -63,7 +63,8 @@ pub(crate) fn build(dir: &Path, arch: NvvmArch) -> Result<()> {
         capture(rustc().arg(&file).args([&cpu, "-Ccodegen-units=1", "--emit=asm", "-o"]).arg(&ptx))?;
         Ok(write(&dir.join(kernel).with_extension("ptx"), &read(&ptx)?)?)
     };
-    let missing = KERNELS.iter().zip(parallel(KERNELS, compile)).filter(|(_, result)| result.is_err());
+    let kernels = cases::kernels(&["classic"]);
+    let missing = kernels.iter().zip(parallel(&kernels, compile)).filter(|(_, result)| result.is_err());
     eprintln!(
         "rustc's own target cannot express: {}",
         missing.map(|(kernel, _)| *kernel).collect::<Vec<_>>().join(", ")

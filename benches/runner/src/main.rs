@@ -9,16 +9,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use cudarc::driver::{CudaContext, result, sys};
-use nvvm_bench::cases::{Abi, KERNELS};
+use nvvm_bench::cases::{self, Abi};
 use nvvm_bench::report::Results;
 
 use crate::gpu::Variant;
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
-    let (mut kernels, mut chart, mut variants) = (KERNELS.to_vec(), None, Vec::new());
+    let (mut filters, mut chart, mut variants) = (Vec::new(), None, Vec::new());
     for argument in std::env::args().skip(1) {
         if let Some(names) = argument.strip_prefix("--only=") {
-            kernels.retain(|kernel| names.split(',').any(|name| kernel.contains(name)));
+            filters.extend(names.split(',').map(str::to_owned));
         } else if let Some(file) = argument.strip_prefix("--chart=") {
             chart = Some(PathBuf::from(file));
         } else {
@@ -29,6 +29,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             variants.push(Variant { name: name.display().to_string(), dir, abi });
         }
     }
+    let kernels = cases::kernels(&filters);
     if variants.len() < 2 {
         return Err("usage: nvvm-bench [--only=KERNEL,..] [--chart=FILE] CUDA_DIR RUST_DIR..".into());
     }

@@ -20,7 +20,9 @@ extern "C" __global__ void sha256(const unsigned* __restrict__ blocks, unsigned*
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n) return;
     unsigned w[64];
+#pragma unroll
     for (int t = 0; t < 16; t++) w[t] = blocks[i * 16 + t];
+#pragma unroll
     for (int t = 16; t < 64; t++) {
         unsigned s0 = rotr(w[t - 15], 7) ^ rotr(w[t - 15], 18) ^ (w[t - 15] >> 3);
         unsigned s1 = rotr(w[t - 2], 17) ^ rotr(w[t - 2], 19) ^ (w[t - 2] >> 10);
@@ -28,11 +30,13 @@ extern "C" __global__ void sha256(const unsigned* __restrict__ blocks, unsigned*
     }
     unsigned a = START[0], b = START[1], c = START[2], d = START[3];
     unsigned e = START[4], f = START[5], g = START[6], h = START[7];
+#pragma unroll
     for (int t = 0; t < 64; t++) {
         unsigned t1 = h + (rotr(e, 6) ^ rotr(e, 11) ^ rotr(e, 25)) + ((e & f) ^ (~e & g)) + K[t] + w[t];
         unsigned t2 = (rotr(a, 2) ^ rotr(a, 13) ^ rotr(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
         h = g, g = f, f = e, e = d + t1, d = c, c = b, b = a, a = t1 + t2;
     }
     unsigned state[8] = {a, b, c, d, e, f, g, h};
+#pragma unroll
     for (int t = 0; t < 8; t++) digests[i * 8 + t] = START[t] + state[t];
 }

@@ -7,6 +7,7 @@ extern "C" __global__ void histogram(const unsigned char* __restrict__ bytes, un
     int stride = gridDim.x * 256;
     counts[t] = 0;
     __syncthreads();
+#pragma unroll 4
     for (int i = blockIdx.x * blockDim.x + t; i < n; i += stride) atomicAdd(&counts[bytes[i]], 1);
     __syncthreads();
     atomicAdd(&bins[t], counts[t]);

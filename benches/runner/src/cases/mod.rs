@@ -1,0 +1,176 @@
+//! The launch shape and arguments of each kernel in `benches/kernels`.
+
+mod batch_1;
+mod classic;
+
+use fastrand::Rng;
+
+/// How a kernel's outputs are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    /// Floats, which the two compilers may fuse differently.
+    Float,
+    /// Integers, which must be equal.
+    Integer,
+    /// Integers that the kernel adds to, and that therefore start at zero.
+    Counter,
+}
+
+/// One argument. A buffer is a pointer in C++ and a slice in Rust.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    /// The 32-bit words of an input, and its length in elements.
+    Input(Vec<u32>, usize),
+    /// An output's size in 32-bit words, and its length in elements.
+    Output(usize, usize),
+    /// A `float` or `f32`.
+    Float(f32),
+    /// An `unsigned` or `u32`, or an `int` or `i32`.
+    Word(u32),
+    /// An `int` or `usize`.
+    Size(usize),
+    /// An `int` that only C++ takes, as Rust has it in a slice.
+    Length(usize),
+}
+
+/// How a compiler passes arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Abi {
+    /// CUDA C++.
+    Cuda,
+    /// Ours: a slice is two parameters.
+    Rust,
+    /// rustc's own nvptx64 target: a slice is one parameter of 16 bytes.
+    Upstream,
+}
+
+/// One launch.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Blocks along x and y.
+    pub grid: (u32, u32),
+    /// Threads along x and y.
+    pub block: (u32, u32),
+    /// The arguments, of which one is the output.
+    pub arguments: Vec<Argument>,
+    /// What the output holds.
+    pub element: Element,
+}
+
+/// The kernels of one folder of `benches/kernels`.
+pub struct Group {
+    /// The folder.
+    pub name: &'static str,
+    /// Each kernel, by the name of its two files and of its entry point.
+    pub kernels: &'static [&'static str],
+    case: fn(&str, &mut Rng, bool) -> Case,
+}
+
+/// The whole suite.
+pub const GROUPS: &[Group] = &[
+    Group { name: "classic", kernels: classic::KERNELS, case: classic::case },
+    Group { name: "batch_1", kernels: batch_1::KERNELS, case: batch_1::case },
+];
+
+impl Group {
+    /// The group that has a kernel.
+    pub fn of(kernel: &str) -> Option<&'static Self> {
+        GROUPS.iter().find(|group| group.kernels.contains(&kernel))
+    }
+}
+
+/// The kernels whose own or group's name holds one of `filters`; without any, all of them.
+pub fn kernels(filters: &[impl AsRef<str>]) -> Vec<&'static str> {
+    let is_wanted =
+        |name: &str| filters.is_empty() || filters.iter().any(|filter| name.contains(filter.as_ref()));
+    let of_group = |group: &'static Group| {
+        group.kernels.iter().copied().filter(move |it| is_wanted(group.name) || is_wanted(it))
+    };
+    GROUPS.iter().flat_map(of_group).collect()
+}
+
+fn floats(rng: &mut Rng, n: usize, low: f32, high: f32) -> Argument {
+    Argument::Input((0..n).map(|_| (low + (high - low) * rng.f32()).to_bits()).collect(), n)
+}
+
+fn words(rng: &mut Rng, n: usize) -> Argument {
+    Argument::Input((0..n).map(|_| rng.u32(..)).collect(), n)
+}
+
+impl Argument {
+    /// The same bytes as `length` elements.
+    fn of_length(self, length: usize) -> Self {
+        match self {
+            Self::Input(words, _) => Self::Input(words, length),
+            other => other,
+        }
+    }
+}
+
+impl Case {
+    /// The named kernel's launch on random data: one that fills a large GPU, or a `small` one for the simulator.
+    pub fn new(kernel: &str, small: bool) -> Option<Self> {
+        Some((Group::of(kernel)?.case)(kernel, &mut Rng::with_seed(1), small))
+    }
+
+    /// The byte that the output starts as: NaN for floats, so that an element left unwritten shows.
+    pub fn poison(&self) -> u8 {
+        if self.element == Element::Counter { 0 } else { 0xff }
+    }
+
+    /// The bytes of each kernel parameter, given each argument's device address.
+    pub fn parameters(&self, abi: Abi, addresses: &[u64]) -> Vec<Vec<u8>> {
+        let each = self.arguments.iter().zip(addresses).flat_map(|(argument, address)| {
+            let address = address.to_le_bytes().to_vec();
+            let wide = |n: &usize| (*n as u64).to_le_bytes().to_vec();
+            match (argument, abi) {
+                (Argument::Input(..) | Argument::Output(..), Abi::Cuda) => vec![address],
+                (Argument::Input(_, n) | Argument::Output(_, n), Abi::Rust) => vec![address, wide(n)],
+                (Argument::Input(_, n) | Argument::Output(_, n), Abi::Upstream) => {
+                    vec![[address, wide(n)].concat()]
+                }
+                (Argument::Float(value), _) => vec![value.to_le_bytes().to_vec()],
+                (Argument::Word(value), _) => vec![value.to_le_bytes().to_vec()],
+                (Argument::Size(n) | Argument::Length(n), Abi::Cuda) => {
+                    vec![(*n as i32).to_le_bytes().to_vec()]
+                }
+                (Argument::Size(n), _) => vec![wide(n)],
+                (Argument::Length(_), _) => vec![],
+            }
+        });
+        each.collect()
+    }
+
+    /// Checks an output against CUDA C++'s. Each float must be within 1e-4 of its size or the typical size.
+    pub fn compare(&self, found: &[u32], expected: &[u32]) -> Result<(), String> {
+        let pairs = || found.iter().zip(expected);
+        if self.element != Element::Float {
+            let wrong = pairs().position(|(a, b)| a != b);
+            return wrong
+                .map_or(Ok(()), |i| Err(format!("element {i} is {:#x}, not {:#x}", found[i], expected[i])));
+        }
+        let value = |bits: &u32| f32::from_bits(*bits);
+        let typical =
+            (expected.iter().map(|x| f64::from(value(x).abs())).sum::<f64>() / expected.len() as f64) as f32;
+        let close = |(a, b): (&u32, &u32)| (value(a) - value(b)).abs() <= 1e-4 * value(b).abs().max(typical);
+        let wrong = pairs().position(|pair| !close(pair));
+        wrong.map_or(Ok(()), |i| {
+            Err(format!("element {i} is {}, not {}", value(&found[i]), value(&expected[i])))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unwritten_or_wrong_float_is_noticed() {
+        let case = Case::new("vector_add", true).unwrap();
+        let expected = [1.0, 2.0].map(f32::to_bits);
+        assert_eq!(case.compare(&[1.000_001, 2.0].map(f32::to_bits), &expected), Ok(()));
+        assert_eq!(case.compare(&[expected[0], u32::MAX], &expected), Err("element 1 is NaN, not 2".into()));
+        assert!(case.compare(&[1.01, 2.0].map(f32::to_bits), &expected).is_err());
+        assert!(case.compare(&[u32::MAX; 2], &[u32::MAX; 2]).is_err());
+    }
+}
