@@ -10,14 +10,18 @@ use cuda_builder::internal::Kind;
 use serde_json::Value;
 
 use crate::bench::session;
+use crate::names;
 use crate::support::{Result, capture, cargo, files, parallel, read, root, scratch};
 
-fn public_functions() -> Result<BTreeSet<String>> {
+fn rustdoc(package: &str) -> Result<Value> {
     let dir = scratch("coverage")?;
     let mut rustdoc = cargo();
-    rustdoc.args(["rustdoc", "--quiet", "--package=cuda_std", "-Zunstable-options", "--output-format=json"]);
+    rustdoc.args(["rustdoc", "--quiet", "--package", package, "-Zunstable-options", "--output-format=json"]);
     capture(rustdoc.env("RUSTC_BOOTSTRAP", "1").arg("--target-dir").arg(&dir))?;
-    let docs: Value = serde_json::from_str(&read(&dir.join("doc/cuda_std.json"))?)?;
+    Ok(serde_json::from_str(&read(&dir.join(format!("doc/{package}.json")))?)?)
+}
+
+fn public_functions(docs: &Value) -> BTreeSet<String> {
     let item = |id: &Value| &docs["index"][id.to_string()];
     let list = |ids: &Value| ids.as_array().cloned().unwrap_or_default();
     let own_items = docs["index"].as_object().into_iter().flat_map(|index| index.values());
@@ -48,7 +52,7 @@ fn public_functions() -> Result<BTreeSet<String>> {
             }
         }
     }
-    Ok(functions)
+    functions
 }
 
 /// Drops generic arguments, and makes `<T as Trait>` the trait and `<impl Type>` the type.
@@ -94,7 +98,10 @@ fn called_functions() -> Result<BTreeSet<String>> {
 }
 
 pub(crate) fn check() -> Result<()> {
-    let (public, called) = (public_functions()?, called_functions()?);
+    let docs = rustdoc("cuda_std")?;
+    let public = public_functions(&docs);
+    names::check_aliases(&[&docs, &rustdoc("cuda_std_macros")?])?;
+    names::check_spelt_out(&public)?;
     // One of each kind, in case rustdoc's format changes.
     for known in [
         "thread::index",
@@ -108,6 +115,7 @@ pub(crate) fn check() -> Result<()> {
             return Err(format!("rustdoc's list of cuda_std's functions lacks `{known}`").into());
         }
     }
+    let called = called_functions()?;
     let untested: Vec<_> = public.difference(&called).map(String::as_str).collect();
     if !untested.is_empty() {
         return Err(format!("no test in tests/run/cuda_std calls {}", untested.join(", ")).into());

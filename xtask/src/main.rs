@@ -10,6 +10,7 @@ mod examples;
 mod fuzz;
 mod installed;
 mod lint;
+mod names;
 mod ptx;
 mod routes;
 mod run;

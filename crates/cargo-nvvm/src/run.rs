@@ -19,7 +19,7 @@ pub(crate) struct Options {
     input: PathBuf,
     /// Where to run it [default: the GPU if there is one]
     #[arg(long, value_name = "DEVICE")]
-    on: Option<Place>,
+    on: Option<DeviceKind>,
     #[command(flatten)]
     compile: CompileOptions,
     /// The stack on a GPU, which the driver reserves for every thread that the GPU can hold
@@ -34,7 +34,7 @@ pub(crate) struct Options {
 }
 
 #[derive(ValueEnum, Clone, Copy)]
-enum Place {
+enum DeviceKind {
     Gpu,
     Sim,
 }
@@ -45,8 +45,8 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     }
     let device = match options.on {
         None => Device::new()?,
-        Some(Place::Gpu) => Device::gpu(0)?,
-        Some(Place::Sim) => Device::simulator(),
+        Some(DeviceKind::Gpu) => Device::gpu(0)?,
+        Some(DeviceKind::Sim) => Device::simulator(),
     };
     let ptx =
         options.compile.builder(&options.input).kind(Kind::Program).build_args(&options.build_arg).build()?;

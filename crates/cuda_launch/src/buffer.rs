@@ -47,10 +47,10 @@ impl Device {
     }
 
     /// Orders a use that has been queued on new memory, or that the host will queue next and wait for.
-    fn take_turn(&self, mut place: Place<'_>) -> Result<()> {
+    fn take_turn(&self, mut region: Region<'_>) -> Result<()> {
         match &*self.0 {
             Backend::Gpu(gpu) => {
-                gpu.attempt("wait for other streams", || in_order(place.claim.as_mut_slice(), || Ok(())))
+                gpu.attempt("wait for other streams", || in_order(region.claim.as_mut_slice(), || Ok(())))
             }
             Backend::Simulator(_) => Ok(()),
         }
@@ -157,29 +157,29 @@ impl<T> fmt::Debug for Buffer<T> {
     }
 }
 
-mod place {
+mod region {
     /// Where a slice lies, and how its use is to be ordered.
     /// No other crate can name it, and so none can implement the traits that return it.
-    pub struct Place<'a> {
+    pub struct Region<'a> {
         pub(crate) address: u64,
         pub(crate) len: usize,
         pub(crate) claim: Option<super::Claim<'a>>,
     }
 }
-pub(crate) use place::Place;
+pub(crate) use region::Region;
 
 /// Device memory that a kernel can read as `&[T]`: a [`Buffer`], or a cudarc slice or view.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not device memory that holds `{T}`")]
 pub trait In<T> {
     #[doc(hidden)]
-    fn locate<'a>(&'a self, device: &'a Device) -> Result<Place<'a>>;
+    fn locate<'a>(&'a self, device: &'a Device) -> Result<Region<'a>>;
 }
 
 /// Device memory that a kernel can write as `OutSlice<T>`: a [`Buffer`], or a cudarc slice or mutable view.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not writable device memory that holds `{T}`")]
 pub trait Out<T>: In<T> {
     #[doc(hidden)]
-    fn locate_mut<'a>(&'a mut self, device: &'a Device) -> Result<Place<'a>>;
+    fn locate_mut<'a>(&'a mut self, device: &'a Device) -> Result<Region<'a>>;
 }
 
 #[cold]
@@ -200,7 +200,7 @@ macro_rules! buffer {
     ($trait:ident::$method:ident($($mut:tt)?) by $pointer:ident as $access:ident) => {
         impl<T> $trait<T> for Buffer<T> {
             #[inline]
-            fn $method<'a>(&'a $($mut)? self, device: &'a Device) -> Result<Place<'a>> {
+            fn $method<'a>(&'a $($mut)? self, device: &'a Device) -> Result<Region<'a>> {
                 let claim = match (&$($mut)? self.slice, self.device.stream()) {
                     (Some(slice), Some(home)) => {
                         let stream = stream_for(home, device)?;
@@ -210,7 +210,7 @@ macro_rules! buffer {
                     _ if Arc::ptr_eq(&device.0, &self.device.0) => None,
                     _ => return Err(foreign()),
                 };
-                Ok(Place { address: self.address, len: self.len, claim })
+                Ok(Region { address: self.address, len: self.len, claim })
             }
         }
     };
@@ -223,12 +223,12 @@ macro_rules! cudarc_slice {
     ($trait:ident::$method:ident($($mut:tt)?) by $pointer:ident as $access:ident for $slice:ty) => {
         impl<T> $trait<T> for $slice {
             #[inline]
-            fn $method<'a>(&'a $($mut)? self, device: &'a Device) -> Result<Place<'a>> {
+            fn $method<'a>(&'a $($mut)? self, device: &'a Device) -> Result<Region<'a>> {
                 // SAFETY: the slice keeps its stream alive, outside itself, and stays borrowed for `'a`.
                 let home: &'a CudaStream = unsafe { &*Arc::as_ptr(DeviceSlice::stream(self)) };
                 let (stream, len) = (stream_for(home, device)?, self.len());
                 let (address, guard) = self.$pointer(stream);
-                Ok(Place { address, len, claim: Claim::new(home, stream, Access::$access, None, guard) })
+                Ok(Region { address, len, claim: Claim::new(home, stream, Access::$access, None, guard) })
             }
         }
     };

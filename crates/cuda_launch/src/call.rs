@@ -1,6 +1,6 @@
 //! The arguments of one launch, laid out by the kernel ABI.
 
-use crate::buffer::Place;
+use crate::buffer::Region;
 use crate::device::copy_bytes;
 use crate::order::Claim;
 use crate::{Error, In, Kernel, Launch, Out, Result};
@@ -55,9 +55,9 @@ impl<'a> Call<'a> {
     }
 
     #[inline]
-    fn place(mut self, place: Result<Place<'a>>, with_len: bool) -> Self {
-        match place {
-            Ok(Place { address, len, claim }) => {
+    fn region(mut self, region: Result<Region<'a>>, with_len: bool) -> Self {
+        match region {
+            Ok(Region { address, len, claim }) => {
                 self.claims.extend(claim);
                 if with_len { self.value(address).value(len) } else { self.value(address) }
             }
@@ -71,43 +71,43 @@ impl<'a> Call<'a> {
     /// Passes a slice to read: its address, then its length.
     #[inline]
     pub fn input<T>(self, slice: &'a (impl In<T> + ?Sized)) -> Self {
-        let place = slice.locate(self.kernel.device());
-        self.place(place, true)
+        let region = slice.locate(self.kernel.device());
+        self.region(region, true)
     }
 
     /// Passes a slice to write: its address, then its length.
     #[inline]
     pub fn output<T>(self, slice: &'a mut (impl Out<T> + ?Sized)) -> Self {
-        let place = slice.locate_mut(self.kernel.device());
-        self.place(place, true)
+        let region = slice.locate_mut(self.kernel.device());
+        self.region(region, true)
     }
 
     /// Passes the address of a slice to read.
     #[inline]
     pub fn input_pointer<T>(self, slice: &'a (impl In<T> + ?Sized)) -> Self {
-        let place = slice.locate(self.kernel.device());
-        self.place(place, false)
+        let region = slice.locate(self.kernel.device());
+        self.region(region, false)
     }
 
     /// Passes the address of a slice to write.
     #[inline]
     pub fn output_pointer<T>(self, slice: &'a mut (impl Out<T> + ?Sized)) -> Self {
-        let place = slice.locate_mut(self.kernel.device());
-        self.place(place, false)
+        let region = slice.locate_mut(self.kernel.device());
+        self.region(region, false)
     }
 
     /// [`input_pointer`](Self::input_pointer) for a `&T`: the launch is an error if the slice is empty.
     #[inline]
     pub fn input_reference<T>(self, slice: &'a (impl In<T> + ?Sized)) -> Self {
-        let place = slice.locate(self.kernel.device()).and_then(not_empty);
-        self.place(place, false)
+        let region = slice.locate(self.kernel.device()).and_then(not_empty);
+        self.region(region, false)
     }
 
     /// [`output_pointer`](Self::output_pointer) for a reference: the launch is an error if the slice is empty.
     #[inline]
     pub fn output_reference<T>(self, slice: &'a mut (impl Out<T> + ?Sized)) -> Self {
-        let place = slice.locate_mut(self.kernel.device()).and_then(not_empty);
-        self.place(place, false)
+        let region = slice.locate_mut(self.kernel.device()).and_then(not_empty);
+        self.region(region, false)
     }
 
     /// Queues the kernel on its device.
@@ -126,10 +126,10 @@ impl<'a> Call<'a> {
     }
 }
 
-fn not_empty(place: Place<'_>) -> Result<Place<'_>> {
-    if place.len == 0 {
+fn not_empty(region: Region<'_>) -> Result<Region<'_>> {
+    if region.len == 0 {
         Err(Error::usage("an empty buffer cannot be passed as a reference"))
     } else {
-        Ok(place)
+        Ok(region)
     }
 }

@@ -86,8 +86,8 @@ impl Device {
         use sys::CUtensorMapDataType::*;
         use sys::CUtensorMapSwizzle::*;
 
-        let place = buffer.locate(self)?;
-        if let Some(fault) = tiling.fault(place.address, place.len, size_of::<T>()) {
+        let region = buffer.locate(self)?;
+        if let Some(fault) = tiling.fault(region.address, region.len, size_of::<T>()) {
             return Err(Error::usage(format!("cannot make a tensor map, because {fault}")));
         }
         let sizes: Vec<_> = tiling.sizes.iter().map(|&size| size as u64).collect();
@@ -97,7 +97,7 @@ impl Device {
             let dimensions =
                 (0..sizes.len()).map(|rank| (sizes[rank] as u32, tile[rank] as u16, strides[rank])).collect();
             let map = ptx_sim::TensorMap {
-                address: place.address,
+                address: region.address,
                 dimensions,
                 swizzle_bytes: tiling.swizzle_bytes() as u8,
             };
@@ -128,7 +128,7 @@ impl Device {
                     (&raw mut map.0).cast(),
                     element,
                     sizes.len() as u32,
-                    std::ptr::without_provenance_mut(place.address as usize),
+                    std::ptr::without_provenance_mut(region.address as usize),
                     sizes.as_ptr(),
                     strides[1..].as_ptr(),
                     tile.as_ptr(),

@@ -11,15 +11,15 @@ use crate::warp::{self, FULL_MASK, Summand, WarpShuffleValue};
 #[cfg_attr(target_os = "cuda", nvvm::address_space(shared))]
 static PARTIALS: crate::Shared<[u128; 32]> = crate::Shared::uninit();
 
-/// A thread's place among the warps of its block.
-struct Place {
+/// Where a thread's warp stands in its block.
+struct WarpPosition {
     warp: u32,
     warps: u32,
     /// The lanes that this warp has: all but for the last warp.
     mask: u32,
 }
 
-impl Place {
+impl WarpPosition {
     #[inline(always)]
     fn here() -> Self {
         let (warp, size) = (thread::rank_in_block() / 32, thread::block_size());
@@ -49,13 +49,14 @@ impl Place {
 ///
 /// # Safety
 /// [The block condition](self#the-block-condition).
+#[doc(alias = "BlockReduce")]
 #[inline(always)]
 pub unsafe fn reduce_with<T: WarpShuffleValue>(value: T, combine: impl Fn(T, T) -> T) -> T {
-    let place = Place::here();
+    let position = WarpPosition::here();
     // SAFETY: the caller's promise.
     unsafe {
-        let total = warp::warp_reduce_with(place.mask, value, &combine);
-        place.exchange(total, place.warps, combine).unwrap_or(total)
+        let total = warp::warp_reduce_with(position.mask, value, &combine);
+        position.exchange(total, position.warps, combine).unwrap_or(total)
     }
 }
 
@@ -64,13 +65,14 @@ pub unsafe fn reduce_with<T: WarpShuffleValue>(value: T, combine: impl Fn(T, T) 
 ///
 /// # Safety
 /// [The block condition](self#the-block-condition).
+#[doc(alias = "BlockScan")]
 #[inline(always)]
 pub unsafe fn scan_with<T: WarpShuffleValue>(value: T, combine: impl Fn(T, T) -> T) -> T {
-    let place = Place::here();
+    let position = WarpPosition::here();
     // SAFETY: the caller's promise.
     unsafe {
-        let own = warp::warp_scan_with(place.mask, value, &combine);
-        place.exchange(own, place.warp, &combine).map_or(own, |before| combine(before, own))
+        let own = warp::warp_scan_with(position.mask, value, &combine);
+        position.exchange(own, position.warp, &combine).map_or(own, |before| combine(before, own))
     }
 }
 
@@ -78,13 +80,14 @@ pub unsafe fn scan_with<T: WarpShuffleValue>(value: T, combine: impl Fn(T, T) ->
 ///
 /// # Safety
 /// [The block condition](self#the-block-condition).
+#[doc(alias = "BlockReduce")]
 #[inline(always)]
 pub unsafe fn sum<T: Summand>(value: T) -> T {
-    let place = Place::here();
+    let position = WarpPosition::here();
     // SAFETY: the caller's promise.
     unsafe {
-        let total = warp::warp_sum(place.mask, value);
-        place.exchange(total, place.warps, T::plus).unwrap_or(total)
+        let total = warp::warp_sum(position.mask, value);
+        position.exchange(total, position.warps, T::plus).unwrap_or(total)
     }
 }
 
@@ -92,6 +95,7 @@ pub unsafe fn sum<T: Summand>(value: T) -> T {
 ///
 /// # Safety
 /// [The block condition](self#the-block-condition).
+#[doc(alias = "BlockScan")]
 #[inline(always)]
 pub unsafe fn inclusive_sum<T: Summand>(value: T) -> T {
     // SAFETY: the caller's promise.
@@ -102,13 +106,14 @@ pub unsafe fn inclusive_sum<T: Summand>(value: T) -> T {
 ///
 /// # Safety
 /// [The block condition](self#the-block-condition).
+#[doc(alias = "BlockScan")]
 #[inline(always)]
 pub unsafe fn exclusive_sum<T: Summand>(value: T) -> T {
-    let place = Place::here();
+    let position = WarpPosition::here();
     // SAFETY: the caller's promise.
     unsafe {
-        let inclusive = warp::warp_inclusive_sum(place.mask, value);
-        let own = warp::from_lane_before(place.mask, inclusive).unwrap_or(T::ZERO);
-        place.exchange(inclusive, place.warp, T::plus).map_or(own, |before| before.plus(own))
+        let inclusive = warp::warp_inclusive_sum(position.mask, value);
+        let own = warp::from_lane_before(position.mask, inclusive).unwrap_or(T::ZERO);
+        position.exchange(inclusive, position.warp, T::plus).map_or(own, |before| before.plus(own))
     }
 }

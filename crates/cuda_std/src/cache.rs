@@ -73,6 +73,7 @@ family! {
     ///
     /// # Safety
     /// `pointer` is valid for reads and aligned, and points into global memory.
+    #[doc(alias("__ldca", "__ldcg", "__ldcs", "__ldlu", "__ldcv"))]
     #[inline(always)]
     pub unsafe fn load<T: Plain>(pointer: *const T, hint: Load) -> T {
         let mut value = MaybeUninit::<T>::uninit();
@@ -106,6 +107,7 @@ family! {
     ///
     /// # Safety
     /// `pointer` is valid for writes and aligned, and points into global memory.
+    #[doc(alias("__stwb", "__stcg", "__stcs", "__stwt"))]
     #[inline(always)]
     pub unsafe fn store<T: Plain>(pointer: *mut T, value: T, hint: Store) {
         each! { (WIDTH, LOAD, STORE, CLASS, WORD, COUNT) in WIDTHS =>

@@ -15,27 +15,39 @@ macro_rules! register {
 }
 
 family! {
-    (NAME, REGISTER, WHAT) in [
-        (cluster_idx, "clusterid", "This cluster's index in the grid"),
-        (cluster_count, "nclusterid", "The number of clusters in the grid"),
-        (block_idx, "cluster_ctaid", "This block's index in its cluster"),
-        (cluster_dim, "cluster_nctaid", "The number of blocks in a cluster"),
+    (X, Y, Z, REGISTER, CUDA, WHAT) in [
+        (cluster_idx_x, cluster_idx_y, cluster_idx_z, "clusterid", "__clusterIdx", "This cluster's index in the grid"),
+        (
+            cluster_count_x, cluster_count_y, cluster_count_z, "nclusterid", "__clusterGridDimInClusters",
+            "The number of clusters in the grid"
+        ),
+        (
+            block_idx_x, block_idx_y, block_idx_z, "cluster_ctaid", "__clusterRelativeBlockIdx",
+            "This block's index in its cluster"
+        ),
+        (
+            cluster_dim_x, cluster_dim_y, cluster_dim_z, "cluster_nctaid", "__clusterDim",
+            "The number of blocks in a cluster"
+        ),
     ],
-    AXIS in [x, y, z] =>
-    #[doc = concat!(WHAT, " along ", stringify!(AXIS), ".")]
+    (NAME, AXIS) in [(X, "x"), (Y, "y"), (Z, "z")] =>
+    #[doc = concat!(WHAT, " along ", AXIS, ".")]
+    #[doc(alias = CUDA)]
     #[inline(always)]
-    pub fn [<NAME _ AXIS>]() -> u32 {
-        register!(concat!(REGISTER, ".", stringify!(AXIS)))
+    pub fn NAME() -> u32 {
+        register!(concat!(REGISTER, ".", AXIS))
     }
 }
 
 /// This block's number in its cluster, counting x fastest.
+#[doc(alias = "__clusterRelativeBlockRank")]
 #[inline(always)]
 pub fn block_rank() -> u32 {
     register!("cluster_ctarank")
 }
 
 /// The number of blocks in a cluster.
+#[doc(alias = "__clusterSizeInBlocks")]
 #[inline(always)]
 pub fn cluster_size() -> u32 {
     register!("cluster_nctarank")
@@ -43,6 +55,7 @@ pub fn cluster_size() -> u32 {
 
 /// Waits until every thread of the cluster that has not exited gets here. Memory accesses made before it are
 /// visible to the whole cluster after it.
+#[doc(alias("this_cluster", "cluster_group"))]
 #[inline(always)]
 pub fn sync() {
     // SAFETY: one wait follows the one arrival.
@@ -56,6 +69,7 @@ pub fn sync() {
 ///
 /// # Safety
 /// The thread calls [`wait`] before it arrives again.
+#[doc(alias = "__cluster_barrier_arrive")]
 #[inline(always)]
 pub unsafe fn arrive() {
     requires!("sm_90");
@@ -67,6 +81,7 @@ pub unsafe fn arrive() {
 ///
 /// # Safety
 /// The thread has called [`arrive`] since it last waited.
+#[doc(alias = "__cluster_barrier_wait")]
 #[inline(always)]
 pub unsafe fn wait() {
     requires!("sm_90");
@@ -80,6 +95,7 @@ pub unsafe fn wait() {
 ///
 /// # Safety
 /// `pointer` is in shared memory, and `rank` is below [`cluster_size`].
+#[doc(alias("map_shared_rank", "__cluster_map_shared_rank"))]
 #[inline(always)]
 pub unsafe fn map_shared<T>(pointer: *mut T, rank: u32) -> *mut T {
     requires!("sm_90");

@@ -23,6 +23,7 @@ family! {
     ///
     /// # Safety
     /// [The copy condition](self#the-copy-condition).
+    #[doc(alias("cp.async", "__pipeline_memcpy_async"))]
     #[inline(always)]
     pub unsafe fn NAME<T: Copy>(to: *mut T, from: *const T each!(P in PARAMETERS => , P: u32)) {
         const { assert!(matches!(size_of::<T>(), 4 | 8 | 16), "`cp.async` copies 4, 8 or 16 bytes") };
@@ -44,6 +45,7 @@ family! {
 }
 
 /// Makes a group of this thread's copies since the last group.
+#[doc(alias = "__pipeline_commit")]
 #[inline(always)]
 pub fn commit_group() {
     requires!("sm_80");
@@ -52,6 +54,7 @@ pub fn commit_group() {
 }
 
 /// Waits until only this thread's latest `PENDING` groups may be unfinished.
+#[doc(alias = "__pipeline_wait_prior")]
 #[inline(always)]
 pub fn wait_group<const PENDING: u32>() {
     requires!("sm_80");

@@ -5,6 +5,7 @@ use crate::thread;
 
 /// A barrier for all threads of a grid, in a static or a zeroed buffer. It can be used any number of times, in any
 /// number of launches. Needs sm_70.
+#[doc(alias("this_grid", "grid_group"))]
 #[derive(Debug, Default)]
 #[repr(transparent)]
 pub struct GridBarrier(AtomicU32);

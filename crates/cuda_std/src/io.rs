@@ -3,6 +3,7 @@
 use core::ffi::c_void;
 
 /// Prints to the host's stdout, as `std::print!` does.
+#[doc(alias = "printf")]
 #[cfg(target_os = "cuda")]
 #[macro_export]
 macro_rules! print {
@@ -10,6 +11,7 @@ macro_rules! print {
 }
 
 /// Prints a line to the host's stdout, as `std::println!` does.
+#[doc(alias = "printf")]
 #[cfg(target_os = "cuda")]
 #[macro_export]
 macro_rules! println {
@@ -23,6 +25,7 @@ import! {
     ///
     /// # Safety
     /// `format` ends in a NUL, and `arguments` holds what it asks for.
+    #[doc(alias = "printf")]
     pub fn vprintf(format: *const u8, arguments: *const c_void) -> i32 = "vprintf";
 
     /// Reports a failed assertion and fails the launch. `char_size` is 1.

@@ -15,6 +15,8 @@
 //! functions with its kernel crate. There [`GpuFloat`], [`lowp`] and [`vector`] work, and a function that
 //! needs a GPU panics.
 //!
+//! A search of these pages for a name of CUDA C++, such as `__syncthreads`, finds its counterpart.
+//!
 //! A function works on every architecture unless its documentation names the least one. Reaching it on
 //! an older one is a compile error at the call.
 
@@ -56,6 +58,7 @@ mod out_slice;
 pub mod ptr;
 pub mod shared;
 pub mod thread;
+#[doc(alias = "Tensor Memory Accelerator")]
 pub mod tma;
 pub mod vector;
 pub mod warp;

@@ -15,6 +15,7 @@ use crate::ptr::shared_address;
 /// # The barrier condition
 /// It lies in shared memory; one thread has called [`init`](Self::init), with a barrier of the block (for remote
 /// use, [`fence_init`] and one of the cluster) after it; and no phase gets more arrivals than its count.
+#[doc(alias("cuda::barrier", "__mbarrier_t"))]
 #[repr(transparent)]
 pub struct Mbarrier(Shared<u64>);
 
@@ -38,6 +39,7 @@ impl Mbarrier {
     ///
     /// # Safety
     /// It lies in shared memory, no other thread uses it meanwhile, and it is new or was invalidated.
+    #[doc(alias = "__mbarrier_init")]
     #[inline(always)]
     pub unsafe fn init(&self, count: u32) {
         requires!("sm_80");
@@ -49,6 +51,7 @@ impl Mbarrier {
     ///
     /// # Safety
     /// [The barrier condition](Self#the-barrier-condition), and no thread uses it afterwards.
+    #[doc(alias = "__mbarrier_inval")]
     #[inline(always)]
     pub unsafe fn invalidate(&self) {
         requires!("sm_80");
@@ -60,6 +63,7 @@ impl Mbarrier {
     ///
     /// # Safety
     /// [The barrier condition](Self#the-barrier-condition).
+    #[doc(alias = "__mbarrier_arrive")]
     #[inline(always)]
     pub unsafe fn arrive(&self) {
         requires!("sm_80");
@@ -73,6 +77,7 @@ impl Mbarrier {
     ///
     /// # Safety
     /// [The barrier condition](Self#the-barrier-condition), and a phase expects fewer than 2^20 bytes.
+    #[doc(alias("barrier_arrive_tx", "expect_tx"))]
     #[inline(always)]
     pub unsafe fn arrive_expecting(&self, bytes: u32) {
         requires!("sm_90");
@@ -105,6 +110,7 @@ impl Mbarrier {
     ///
     /// # Safety
     /// [The barrier condition](Self#the-barrier-condition).
+    #[doc(alias = "__mbarrier_test_wait_parity")]
     #[inline(always)]
     pub unsafe fn has_ended(&self, phase: u32) -> bool {
         requires!("sm_80");
@@ -123,6 +129,7 @@ impl Mbarrier {
     ///
     /// # Safety
     /// [The barrier condition](Self#the-barrier-condition).
+    #[doc(alias = "wait_parity")]
     #[inline(always)]
     #[allow(named_asm_labels, reason = "in PTX, braces give a label a scope of its own")]
     pub unsafe fn wait(&self, phase: u32) {
@@ -140,7 +147,7 @@ impl Mbarrier {
     }
 }
 
-/// Makes this thread's calls of [`Mbarrier::init`] visible to the copy engine and, after a cluster barrier, to the
+/// Makes this thread's calls of [`Mbarrier::init`] visible to TMA and, after a cluster barrier, to the
 /// other blocks. Needs sm_90.
 #[inline(always)]
 pub fn fence_init() {

@@ -54,6 +54,7 @@ unsafe impl GlobalAlloc for CUDAAllocator {
 /// # Safety
 /// `pointer` is valid for reads and aligned, points into global memory, and nothing writes there while the
 /// kernel runs.
+#[doc(alias = "__ldg")]
 #[inline(always)]
 pub unsafe fn ldg<T: Copy>(pointer: *const T) -> T {
     let mut value = MaybeUninit::<T>::uninit();

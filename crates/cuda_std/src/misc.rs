@@ -13,6 +13,7 @@
 /// }
 /// assert_eq!(sum, 2016);
 /// ```
+#[doc(alias = "#pragma unroll")]
 #[macro_export]
 macro_rules! unroll {
     () => {
@@ -36,6 +37,7 @@ unsafe extern "C" {
 pub fn unroll_hint(_count: u32) {}
 
 /// Stops in the debugger. With none attached, the launch fails.
+#[doc(alias = "__brkpt")]
 #[inline(always)]
 pub fn breakpoint() {
     // SAFETY: it touches no memory.
@@ -46,6 +48,7 @@ pub fn breakpoint() {
 ///
 /// # Panics
 /// If `counter` is above 15. Counters from 8 on are reserved for the profiler.
+#[doc(alias = "__prof_trigger")]
 #[inline(always)]
 #[track_caller]
 pub fn profiler_counter(counter: u32) {
@@ -59,6 +62,7 @@ pub fn profiler_counter(counter: u32) {
 }
 
 /// The multiprocessor's cycle counter: `clock64`.
+#[doc(alias = "clock64")]
 #[inline(always)]
 pub fn clock() -> u64 {
     let cycles: u64;
@@ -68,6 +72,7 @@ pub fn clock() -> u64 {
 }
 
 /// The device's timer in nanoseconds, which all multiprocessors share. It may advance in coarse steps.
+#[doc(alias = "globaltimer")]
 #[inline(always)]
 pub fn global_timer() -> u64 {
     let nanoseconds: u64;
@@ -77,6 +82,7 @@ pub fn global_timer() -> u64 {
 }
 
 /// The multiprocessor that runs this thread now. It is below [`multiprocessor_id_limit`].
+#[doc(alias = "smid")]
 #[inline(always)]
 pub fn multiprocessor_id() -> u32 {
     let id: u32;
@@ -86,6 +92,7 @@ pub fn multiprocessor_id() -> u32 {
 }
 
 /// A bound on [`multiprocessor_id`]. It may exceed the number of multiprocessors.
+#[doc(alias = "nsmid")]
 #[inline(always)]
 pub fn multiprocessor_id_limit() -> u32 {
     let limit: u32;

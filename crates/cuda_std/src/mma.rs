@@ -125,6 +125,7 @@ impl<const M: usize, const N: usize, const K: usize> Shape<M, N, K> {
     ///
     /// # Safety
     /// [The warp condition](self#the-warp-condition).
+    #[doc(alias("mma.sync", "mma_sync", "wmma"))]
     #[inline(always)]
     pub unsafe fn mma<A, B, C>(a: A, b: B, c: C) -> C
     where
@@ -136,16 +137,16 @@ impl<const M: usize, const N: usize, const K: usize> Shape<M, N, K> {
 }
 
 family! {
-    HALVES in [[(F16, "f16")]], BRAINS in [[(Bf16, "bf16")]], TENSORS in [[(Tf32, "tf32")]],
-    BYTES in [[(i8, "s8"), (u8, "u8")]], QUARTERS in [[(E4m3, "e4m3"), (E5m2, "e5m2")]],
+    FP16 in [[(F16, "f16")]], BF16 in [[(Bf16, "bf16")]], TF32 in [[(Tf32, "tf32")]],
+    INT8 in [[(i8, "s8"), (u8, "u8")]], FP8 in [[(E4m3, "e4m3"), (E5m2, "e5m2")]],
     // Then come the registers of A, B and C, C's Rust and PTX types, and the type that its registers hold.
     (TYPES, M, K, ARCH, AS, BS, CS, SUM, PTX_C, WORD) in [
-        (HALVES, 16, 8, "sm_75", 2, 1, 4, f32, "f32", f32), (HALVES, 16, 16, "sm_80", 4, 2, 4, f32, "f32", f32),
-        (HALVES, 16, 8, "sm_75", 2, 1, 2, F16x2, "f16", u32), (HALVES, 16, 16, "sm_80", 4, 2, 2, F16x2, "f16", u32),
-        (BRAINS, 16, 8, "sm_80", 2, 1, 4, f32, "f32", f32), (BRAINS, 16, 16, "sm_80", 4, 2, 4, f32, "f32", f32),
-        (TENSORS, 16, 4, "sm_80", 2, 1, 4, f32, "f32", f32), (TENSORS, 16, 8, "sm_80", 4, 2, 4, f32, "f32", f32),
-        (BYTES, 8, 16, "sm_75", 1, 1, 2, i32, "s32", i32), (BYTES, 16, 16, "sm_80", 2, 1, 4, i32, "s32", i32),
-        (BYTES, 16, 32, "sm_80", 4, 2, 4, i32, "s32", i32), (QUARTERS, 16, 32, "sm_89", 4, 2, 4, f32, "f32", f32),
+        (FP16, 16, 8, "sm_75", 2, 1, 4, f32, "f32", f32), (FP16, 16, 16, "sm_80", 4, 2, 4, f32, "f32", f32),
+        (FP16, 16, 8, "sm_75", 2, 1, 2, F16x2, "f16", u32), (FP16, 16, 16, "sm_80", 4, 2, 2, F16x2, "f16", u32),
+        (BF16, 16, 8, "sm_80", 2, 1, 4, f32, "f32", f32), (BF16, 16, 16, "sm_80", 4, 2, 4, f32, "f32", f32),
+        (TF32, 16, 4, "sm_80", 2, 1, 4, f32, "f32", f32), (TF32, 16, 8, "sm_80", 4, 2, 4, f32, "f32", f32),
+        (INT8, 8, 16, "sm_75", 1, 1, 2, i32, "s32", i32), (INT8, 16, 16, "sm_80", 2, 1, 4, i32, "s32", i32),
+        (INT8, 16, 32, "sm_80", 4, 2, 4, i32, "s32", i32), (FP8, 16, 32, "sm_89", 4, 2, 4, f32, "f32", f32),
     ] =>
     each! { (A, PTX_A) in TYPES, (B, PTX_B) in TYPES =>
         impl Mma<Fragment<A, AS>, Fragment<B, BS>, [SUM; CS]> for Shape<M, 8, K> {
@@ -174,7 +175,10 @@ family! {
 }
 
 family! {
-    (SUFFIX, PTX, HOW) in [("", "", "as they lie"), (_transposed, ".trans", "transposed, as 16-bit elements")] =>
+    (LOAD, STORE, PTX, HOW) in [
+        (load_matrices, store_matrices, "", "as they lie"),
+        (load_matrices_transposed, store_matrices_transposed, ".trans", "transposed, as 16-bit elements"),
+    ] =>
 
     #[doc = concat!("Loads 1, 2 or 4 tiles of 8 rows by 16 bytes from shared memory, ", HOW, ": `ldmatrix`.")]
     ///
@@ -183,8 +187,9 @@ family! {
     ///
     /// # Safety
     /// [The warp condition](self#the-warp-condition). `row` is in shared memory, aligned to 16 bytes, and readable.
+    #[doc(alias = "ldmatrix")]
     #[inline(always)]
-    pub unsafe fn [<load_matrices SUFFIX>]<T: Element, const TILES: usize>(row: *const T) -> Fragment<T, TILES> {
+    pub unsafe fn LOAD<T: Element, const TILES: usize>(row: *const T) -> Fragment<T, TILES> {
         const { assert!(matches!(TILES, 1 | 2 | 4), "`ldmatrix` loads 1, 2 or 4 tiles") };
         requires!("sm_75");
         let mut registers = [0; TILES];
@@ -211,8 +216,9 @@ family! {
     ///
     /// # Safety
     /// [The warp condition](self#the-warp-condition). `row` is in shared memory, aligned to 16 bytes, and writable.
+    #[doc(alias = "stmatrix")]
     #[inline(always)]
-    pub unsafe fn [<store_matrices SUFFIX>]<T: Element, const TILES: usize>(row: *mut T, tiles: Fragment<T, TILES>) {
+    pub unsafe fn STORE<T: Element, const TILES: usize>(row: *mut T, tiles: Fragment<T, TILES>) {
         const { assert!(matches!(TILES, 1 | 2 | 4), "`stmatrix` stores 1, 2 or 4 tiles") };
         requires!("sm_90");
         each! { COUNT in [1, 2, 4] =>

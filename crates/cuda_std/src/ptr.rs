@@ -21,6 +21,7 @@ family! { SPACES in [[(Global, "global"), (Shared, "shared"), (Constant, "const"
     ///
     /// # Safety
     /// None; it is `unsafe` for compatibility with Rust-CUDA.
+    #[doc(alias("__isGlobal", "__isShared", "__isConstant", "__isLocal"))]
     #[inline(always)]
     pub unsafe fn is_in_address_space<T>(pointer: *const T, space: AddressSpace) -> bool {
         let inside: u32;
@@ -39,14 +40,16 @@ family! { SPACES in [[(Global, "global"), (Shared, "shared"), (Constant, "const"
     }
 
     each! {
-        (NAME, INSTRUCTION, WHAT, CONDITION) in [
+        (NAME, INSTRUCTION, CUDA, WHAT, CONDITION) in [
             (
                 convert_generic_to_specific_address_space, "cvta.to.",
+                ["__cvta_generic_to_global", "__cvta_generic_to_constant", "__cvta_generic_to_local"],
                 "The offset of `pointer` in `space`, for inline PTX. Rust must not dereference it.",
                 "`pointer` points into `space`."
             ),
             (
                 convert_specific_address_space_to_generic, "cvta.",
+                ["__cvta_global_to_generic", "__cvta_constant_to_generic", "__cvta_local_to_generic"],
                 "The Rust pointer for an offset in `space`.",
                 "`pointer` is an offset in `space`."
             ),
@@ -55,6 +58,7 @@ family! { SPACES in [[(Global, "global"), (Shared, "shared"), (Constant, "const"
         ///
         /// # Safety
         #[doc = CONDITION]
+        each!(ALIAS in CUDA => #[doc(alias = ALIAS)])
         #[inline(always)]
         pub unsafe fn NAME<T>(pointer: *const T, space: AddressSpace) -> *const T {
             let address: usize;
@@ -76,6 +80,7 @@ family! { SPACES in [[(Global, "global"), (Shared, "shared"), (Constant, "const"
 
 /// The 32-bit address of a place in shared memory, as `ld.shared` and the copy and matrix instructions take
 /// it: `__cvta_generic_to_shared`. For any other pointer the result has no meaning.
+#[doc(alias = "__cvta_generic_to_shared")]
 #[inline(always)]
 pub fn shared_address<T>(pointer: *const T) -> u32 {
     let address: u32;
@@ -90,6 +95,7 @@ pub fn shared_address<T>(pointer: *const T) -> u32 {
 }
 
 /// The pointer for a 32-bit shared-memory address: `__cvta_shared_to_generic`.
+#[doc(alias = "__cvta_shared_to_generic")]
 #[inline(always)]
 pub fn from_shared_address<T>(address: u32) -> *mut T {
     let offset = core::ptr::without_provenance::<T>(address as usize);

@@ -23,6 +23,7 @@ use core::mem::MaybeUninit;
 use core::ops::Deref;
 
 /// Declares statics in shared memory. `static NAME: T` has the type [`Shared<T>`].
+#[doc(alias = "__shared__")]
 #[macro_export]
 macro_rules! shared {
     ($($(#[$attribute:meta])* $vis:vis static $name:ident: $ty:ty);+ $(;)?) => {$(
@@ -92,6 +93,7 @@ impl<T, const N: usize> Deref for Shared<[T; N]> {
 /// The start of the shared memory whose size the launch gave, aligned for `T` and to at least 16 bytes.
 ///
 /// Every call gives the same memory. Aligning to more than 16 bytes may use up to that much of it.
+#[doc(alias = "extern __shared__")]
 #[inline(always)]
 pub fn dynamic_shared_mem<T>() -> *mut T {
     let start = dynamic_start();
@@ -104,6 +106,7 @@ pub fn dynamic_shared_mem<T>() -> *mut T {
 /// The shared memory whose size the launch gave, as a slice of as many `T` as fit.
 ///
 /// Every call gives the same memory, whatever its `T`.
+#[doc(alias = "extern __shared__")]
 #[inline(always)]
 pub fn dynamic<T>() -> &'static [Shared<T>] {
     const { assert!(size_of::<T>() > 0, "elements of dynamic shared memory must have a size") };

@@ -7,16 +7,17 @@ use cuda_std_macros::family;
 use glam::{UVec2, UVec3};
 
 family! {
-    (NAME, REGISTER, WHAT, CUDA) in [
-        (thread_idx, "tid", "This thread's index in its block", "threadIdx"),
-        (block_idx, "ctaid", "This block's index in the grid", "blockIdx"),
-        (block_dim, "ntid", "The number of threads in a block", "blockDim"),
-        (grid_dim, "nctaid", "The number of blocks in the grid", "gridDim"),
+    (NAME, X, Y, Z, REGISTER, CUDA, WHAT) in [
+        (thread_idx, thread_idx_x, thread_idx_y, thread_idx_z, "tid", "threadIdx", "This thread's index in its block"),
+        (block_idx, block_idx_x, block_idx_y, block_idx_z, "ctaid", "blockIdx", "This block's index in the grid"),
+        (block_dim, block_dim_x, block_dim_y, block_dim_z, "ntid", "blockDim", "The number of threads in a block"),
+        (grid_dim, grid_dim_x, grid_dim_y, grid_dim_z, "nctaid", "gridDim", "The number of blocks in the grid"),
     ] =>
-    each! { (AXIS, LETTER) in [(x, "x"), (y, "y"), (z, "z")] =>
+    each! { (COMPONENT, LETTER) in [(X, "x"), (Y, "y"), (Z, "z")] =>
         #[doc = concat!(WHAT, " along ", LETTER, ": `", CUDA, ".", LETTER, "`.")]
+        #[doc(alias = text!(CUDA "." LETTER))]
         #[inline(always)]
-        pub fn [<NAME _ AXIS>]() -> u32 {
+        pub fn COMPONENT() -> u32 {
             import! { fn read() -> u32 = concat!("llvm.nvvm.read.ptx.sreg.", REGISTER, ".", LETTER); }
             // SAFETY: reading a special register has no conditions.
             unsafe { read() }
@@ -24,14 +25,16 @@ family! {
     }
 
     #[doc = concat!(WHAT, ": `", CUDA, "`.")]
+    #[doc(alias = CUDA)]
     #[cfg(feature = "glam")]
     #[inline(always)]
     pub fn NAME() -> UVec3 {
-        UVec3::new([<NAME _x>](), [<NAME _y>](), [<NAME _z>]())
+        UVec3::new(X(), Y(), Z())
     }
 }
 
 /// This thread's index in the grid along x: `blockIdx.x * blockDim.x + threadIdx.x`, wrapping.
+#[doc(alias = "blockIdx.x * blockDim.x + threadIdx.x")]
 #[inline(always)]
 pub fn index_1d() -> u32 {
     block_idx_x().wrapping_mul(block_dim_x()).wrapping_add(thread_idx_x())
@@ -52,12 +55,14 @@ pub fn index_3d() -> UVec3 {
 }
 
 /// This thread's number in its block, counting x fastest. Warps are runs of 32 such numbers.
+#[doc(alias("thread_rank", "this_thread_block"))]
 #[inline(always)]
 pub fn rank_in_block() -> u32 {
     (thread_idx_z() * block_dim_y() + thread_idx_y()) * block_dim_x() + thread_idx_x()
 }
 
 /// The number of threads in a block.
+#[doc(alias = "num_threads")]
 #[inline(always)]
 pub fn block_size() -> u32 {
     block_dim_x() * block_dim_y() * block_dim_z()
@@ -74,6 +79,7 @@ fn is_one_dimensional() -> bool {
 }
 
 /// This thread's number in the whole launch, whatever its shape: blocks in order, x fastest.
+#[doc(alias("thread_rank", "this_grid"))]
 #[inline(always)]
 pub fn rank_in_grid() -> usize {
     if is_one_dimensional() {
@@ -86,6 +92,7 @@ pub fn rank_in_grid() -> usize {
 }
 
 /// The number of threads in the whole launch.
+#[doc(alias = "num_threads")]
 #[inline(always)]
 pub fn grid_size() -> usize {
     if is_one_dimensional() {
@@ -111,6 +118,7 @@ pub fn first() -> bool {
 }
 
 /// The number of threads in a warp, which is 32 on every architecture.
+#[doc(alias = "warpSize")]
 #[inline(always)]
 pub fn warp_size() -> u32 {
     32
@@ -126,6 +134,7 @@ import! {
 ///
 /// From sm_70 on this is the non-aligned `barrier.sync`, so threads may reach it by different paths.
 /// Before that it is [`sync_threads_aligned`], with that function's condition.
+#[doc(alias("__syncthreads", "__barrier_sync"))]
 #[inline(always)]
 pub fn sync_threads() {
     // SAFETY: barrier 0 exists, and the non-aligned form has no other condition.
@@ -136,6 +145,7 @@ pub fn sync_threads() {
 ///
 /// # Safety
 /// All threads of the block must execute this same call: in a branch, they must all have taken it.
+#[doc(alias = "__syncthreads")]
 #[inline(always)]
 pub unsafe fn sync_threads_aligned() {
     // SAFETY: the caller's promise. The intrinsic would not do: the compiler makes it the non-aligned form.
@@ -156,6 +166,7 @@ fn check_barrier(id: u32, threads: u32) {
 ///
 /// # Panics
 /// If `id` is above 15, or `threads` is not a positive multiple of 32.
+#[doc(alias = "__barrier_sync_count")]
 #[inline(always)]
 #[track_caller]
 pub fn barrier_sync(id: u32, threads: u32) {
@@ -168,6 +179,7 @@ pub fn barrier_sync(id: u32, threads: u32) {
 ///
 /// # Panics
 /// As [`barrier_sync`].
+#[doc(alias = "barrier.arrive")]
 #[inline(always)]
 #[track_caller]
 pub fn barrier_arrive(id: u32, threads: u32) {
@@ -177,14 +189,24 @@ pub fn barrier_arrive(id: u32, threads: u32) {
 }
 
 family! {
-    (NAME, WHAT, BEFORE, AFTER, TYPE, RESULT) in [
-        (count, "the number of threads whose", "popc.u32 {0}", "", u32, result),
-        (and, "whether every thread's", "and.pred %q", "selp.u32 {0}, 1, 0, %q;", bool, result != 0),
-        (or, "whether any thread's", "or.pred %q", "selp.u32 {0}, 1, 0, %q;", bool, result != 0),
+    (SYNC_THREADS, CUDA, BARRIER_SYNC, WHAT, BEFORE, AFTER, TYPE, RESULT) in [
+        (
+            sync_threads_count, "__syncthreads_count", barrier_sync_count, "the number of threads whose",
+            "popc.u32 {0}", "", u32, result
+        ),
+        (
+            sync_threads_and, "__syncthreads_and", barrier_sync_and, "whether every thread's",
+            "and.pred %q", "selp.u32 {0}, 1, 0, %q;", bool, result != 0
+        ),
+        (
+            sync_threads_or, "__syncthreads_or", barrier_sync_or, "whether any thread's",
+            "or.pred %q", "selp.u32 {0}, 1, 0, %q;", bool, result != 0
+        ),
     ] =>
     #[doc = concat!("[`sync_threads`] that also returns ", WHAT, " `predicate` is not zero.")]
+    #[doc(alias = CUDA)]
     #[inline(always)]
-    pub fn [<sync_threads_ NAME>](predicate: u32) -> u32 {
+    pub fn SYNC_THREADS(predicate: u32) -> u32 {
         let result: u32;
         // SAFETY: as in `sync_threads`. Before sm_70, ptxas takes this for the aligned form.
         unsafe {
@@ -202,7 +224,7 @@ family! {
     /// As [`barrier_sync`].
     #[inline(always)]
     #[track_caller]
-    pub fn [<barrier_sync_ NAME>](id: u32, threads: u32, predicate: bool) -> TYPE {
+    pub fn BARRIER_SYNC(id: u32, threads: u32, predicate: bool) -> TYPE {
         check_barrier(id, threads);
         let result: u32;
         // SAFETY: the operands were checked.
@@ -219,13 +241,14 @@ family! {
 }
 
 family! {
-    (NAME, LEVEL, WHO) in [
-        (block_fence, "cta", "its block: `__threadfence_block`"),
-        (grid_fence, "gl", "the grid: `__threadfence`"),
-        (device_fence, "gl", "the device: `__threadfence`"),
-        (system_fence, "sys", "the host and every device: `__threadfence_system`"),
+    (NAME, LEVEL, WHO, CUDA) in [
+        (block_fence, "cta", "its block", "__threadfence_block"),
+        (grid_fence, "gl", "the grid", "__threadfence"),
+        (device_fence, "gl", "the device", "__threadfence"),
+        (system_fence, "sys", "the host and every device", "__threadfence_system"),
     ] =>
-    #[doc = concat!("Orders this thread's memory accesses as seen by ", WHO, ". It waits for no thread.")]
+    #[doc = concat!("Orders this thread's memory accesses as seen by ", WHO, ": `", CUDA, "`. It waits for no thread.")]
+    #[doc(alias = CUDA)]
     #[inline(always)]
     pub fn NAME() {
         import! { fn membar() = concat!("llvm.nvvm.membar.", LEVEL); }
@@ -235,6 +258,7 @@ family! {
 }
 
 /// Suspends the thread for up to twice `nanoseconds`, and at most a millisecond. Needs sm_70.
+#[doc(alias = "__nanosleep")]
 #[inline(always)]
 pub fn nanosleep(nanoseconds: u32) {
     requires!("sm_70");

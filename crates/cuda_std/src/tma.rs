@@ -1,4 +1,4 @@
-//! The tensor copy engine: one thread moves a whole tile between global and shared memory. It needs sm_90.
+//! TMA, the Tensor Memory Accelerator: one thread moves a whole tile between global and shared memory. It needs sm_90.
 //!
 //! A [`TensorMap`], which `cuda_launch` builds, describes a tensor of 1 to 5 dimensions and the shape of its tiles.
 //! A tile is named by the coordinates of its first element, innermost dimension first. Elements outside the tensor
@@ -18,6 +18,7 @@ use crate::mbarrier::Mbarrier;
 use crate::ptr::shared_address;
 
 /// The description of a tensor and its tiles: CUDA's `CUtensorMap`.
+#[doc(alias = "CUtensorMap")]
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub struct TensorMap {
@@ -25,7 +26,8 @@ pub struct TensorMap {
     pub opaque: [u64; 16],
 }
 
-/// How the 16-byte pieces of a tile's rows are permuted in shared memory, so that a column spans all banks.
+/// How the 16-byte pieces of a tile's rows are permuted in shared memory, which avoids bank conflicts.
+#[doc(alias = "CUtensorMapSwizzle")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Swizzle {
@@ -48,7 +50,7 @@ impl Swizzle {
 }
 
 impl TensorMap {
-    /// Starts to fetch the map into the copy engine's cache.
+    /// Starts to fetch the map into TMA's cache.
     ///
     /// # Safety
     /// It is a `#[grid_constant]` parameter or in global memory.
@@ -84,6 +86,7 @@ impl TensorMap {
         ///
         /// # Safety
         #[doc = concat!("[The tile condition](self#the-tile-condition).", MORE_SAFETY)]
+        #[doc(alias = "cp.async.bulk.tensor")]
         #[inline(always)]
         pub unsafe fn NAME<T, const RANK: usize>(&self, at: [i32; RANK] each!(P in PARAMETERS => , P)) {
             const { assert!(matches!(RANK, 1..=5), "a tensor has 1 to 5 dimensions") };
@@ -113,6 +116,7 @@ impl TensorMap {
 /// # Safety
 /// `to` is in shared memory and `from` in global memory. Both and `bytes` are multiples of 16. Nothing accesses `to`
 /// or writes `from` until the copy has been waited for.
+#[doc(alias = "cp.async.bulk")]
 #[inline(always)]
 pub unsafe fn load_bytes<T>(to: *mut T, from: *const T, bytes: u32, done: &Mbarrier) {
     requires!("sm_90");
@@ -129,6 +133,7 @@ pub unsafe fn load_bytes<T>(to: *mut T, from: *const T, bytes: u32, done: &Mbarr
 ///
 /// # Safety
 /// As [`load_bytes`], with `to` in global memory and `from` in shared memory, written before a [`fence_proxy`].
+#[doc(alias = "cp.async.bulk")]
 #[inline(always)]
 pub unsafe fn store_bytes<T>(to: *mut T, from: *const T, bytes: u32) {
     requires!("sm_90");
@@ -143,26 +148,29 @@ pub unsafe fn store_bytes<T>(to: *mut T, from: *const T, bytes: u32) {
 
 family! {
     (NAME, DOC, PTX) in [
-        (commit_group, "Makes a group of this thread's stores since the last group.", "cp.async.bulk.commit_group;"),
+        (commit_group, "Makes a group of this thread's stores since the last group.", "cp.async.bulk.commit_group"),
         (
-            fence_proxy, "Orders this thread's accesses of shared memory with those of the copy engine and of `wgmma`.",
-            "fence.proxy.async.shared::cta;"
+            fence_proxy, "Orders this thread's accesses of shared memory with those of TMA and of `wgmma`.",
+            "fence.proxy.async.shared::cta"
         ),
-        (fence_proxy_all, "[`fence_proxy`] for global memory as well.", "fence.proxy.async;"),
+        (fence_proxy_all, "[`fence_proxy`] for global memory as well.", "fence.proxy.async"),
     ] =>
     #[doc = DOC]
+    #[doc(alias = PTX)]
     #[inline(always)]
     pub fn NAME() {
         requires!("sm_90");
         // SAFETY: it has no conditions.
-        unsafe { ptx!(PTX) }
+        unsafe { ptx!(concat!(PTX, ";")) }
     }
 }
 
-family! { (SUFFIX, PTX, STATE) in [("", "", "unfinished"), (_read, ".read", "still reading shared memory")] =>
+family! {
+    (NAME, PTX, STATE) in [(wait_group, "", "unfinished"), (wait_group_read, ".read", "still reading shared memory")] =>
     #[doc = concat!("Waits until only this thread's latest `PENDING` groups of stores may be ", STATE, ".")]
+    #[doc(alias = "cp.async.bulk.wait_group")]
     #[inline(always)]
-    pub fn [<wait_group SUFFIX>]<const PENDING: u32>() {
+    pub fn NAME<const PENDING: u32>() {
         requires!("sm_90");
         // SAFETY: it has no conditions.
         unsafe { ptx!(concat!("cp.async.bulk.wait_group", PTX, " {};"), const PENDING) }

@@ -1,21 +1,23 @@
-//! Vectors of two and four lanes, aligned to their size so that one instruction moves them.
+//! Vectors of two and four lanes, aligned to their size so that one vectorised load or store moves them.
 //!
 //! They have the layout of CUDA's `float4` and its kin.
 
 use cuda_std_macros::family;
 
 family! {
-    (NAME, T, N, ALIGN, LANES) in [
-        (U8x2, u8, 2, 2, [x, y]), (U8x4, u8, 4, 4, [x, y, z, w]),
-        (I8x2, i8, 2, 2, [x, y]), (I8x4, i8, 4, 4, [x, y, z, w]),
-        (U16x2, u16, 2, 4, [x, y]), (U16x4, u16, 4, 8, [x, y, z, w]),
-        (I16x2, i16, 2, 4, [x, y]), (I16x4, i16, 4, 8, [x, y, z, w]),
-        (U32x2, u32, 2, 8, [x, y]), (U32x4, u32, 4, 16, [x, y, z, w]),
-        (I32x2, i32, 2, 8, [x, y]), (I32x4, i32, 4, 16, [x, y, z, w]),
-        (F32x2, f32, 2, 8, [x, y]), (F32x4, f32, 4, 16, [x, y, z, w]),
-        (U64x2, u64, 2, 16, [x, y]), (I64x2, i64, 2, 16, [x, y]), (F64x2, f64, 2, 16, [x, y]),
+    (NAME, CUDA, T, N, ALIGN, LANES) in [
+        (U8x2, "uchar2", u8, 2, 2, [x, y]), (U8x4, "uchar4", u8, 4, 4, [x, y, z, w]),
+        (I8x2, "char2", i8, 2, 2, [x, y]), (I8x4, "char4", i8, 4, 4, [x, y, z, w]),
+        (U16x2, "ushort2", u16, 2, 4, [x, y]), (U16x4, "ushort4", u16, 4, 8, [x, y, z, w]),
+        (I16x2, "short2", i16, 2, 4, [x, y]), (I16x4, "short4", i16, 4, 8, [x, y, z, w]),
+        (U32x2, "uint2", u32, 2, 8, [x, y]), (U32x4, "uint4", u32, 4, 16, [x, y, z, w]),
+        (I32x2, "int2", i32, 2, 8, [x, y]), (I32x4, "int4", i32, 4, 16, [x, y, z, w]),
+        (F32x2, "float2", f32, 2, 8, [x, y]), (F32x4, "float4", f32, 4, 16, [x, y, z, w]),
+        (U64x2, "ulonglong2", u64, 2, 16, [x, y]), (I64x2, "longlong2", i64, 2, 16, [x, y]),
+        (F64x2, "double2", f64, 2, 16, [x, y]),
     ] =>
     #[doc = concat!(N, " lanes of `", stringify!(T), "`, aligned to ", ALIGN, " bytes.")]
+    #[doc(alias = CUDA)]
     #[derive(Clone, Copy, Debug, Default, PartialEq)]
     #[repr(C, align(ALIGN))]
     pub struct NAME {

@@ -8,7 +8,7 @@
 //! rows. D is `[f32; N / 2]` in each thread, placed as [`accumulator_position`](crate::mma::accumulator_position) says.
 //!
 //! The order is [`fence`], any number of [`Shape::wgmma`], [`commit_group`], and [`wait`]. `examples/hopper` has a
-//! matrix product and attention.
+//! GEMM and attention.
 //!
 //! # The warpgroup condition
 //! All 128 threads of the warpgroup must execute the same call together.
@@ -83,6 +83,7 @@ impl<const M: usize, const N: usize, const K: usize> Shape<M, N, K> {
     /// [The warpgroup condition](self#the-warpgroup-condition). A [`fence`] stands between this and the last other use
     /// of `d` or of a fragment `a`. Until a [`wait`] for this product, only products of the same shape use `d`, and
     /// nothing writes the tiles. Threads that wrote them called [`fence_proxy`](crate::tma::fence_proxy).
+    #[doc(alias = "wgmma.mma_async")]
     #[inline(always)]
     pub unsafe fn wgmma<A, B, const SUMS: usize>(d: &mut [f32; SUMS], a: A, b: B, accumulate: bool)
     where
@@ -100,15 +101,15 @@ impl<const M: usize, const N: usize, const K: usize> Shape<M, N, K> {
 
 /// An 8-bit float's exponent and mantissa bits, which spell its name in PTX.
 #[allow(dead_code)]
-trait Quarter: Element {
+trait Fp8: Element {
     const BITS: (u32, u32);
 }
 
-impl Quarter for E4m3 {
+impl Fp8 for E4m3 {
     const BITS: (u32, u32) = (4, 3);
 }
 
-impl Quarter for E5m2 {
+impl Fp8 for E5m2 {
     const BITS: (u32, u32) = (5, 2);
 }
 
@@ -162,7 +163,7 @@ family! {
             (Fragment<Bf16, 4>, [], HELD, ", {tb}", [PACKED]),
         ]),
         (
-            32, [A: Quarter, B: Quarter], Descriptor<B>, "k32.f32.e{ea}m{ma}.e{eb}m{mb}",
+            32, [A: Fp8, B: Fp8], Descriptor<B>, "k32.f32.e{ea}m{ma}.e{eb}m{mb}",
             [ea = const A::BITS.0, ma = const A::BITS.1, eb = const B::BITS.0, mb = const B::BITS.1],
             [(Descriptor<A>, [], SHARED, "", [DESCRIBED]), (Fragment<A, 4>, [], HELD, "", [PACKED])]
         ),
@@ -199,6 +200,7 @@ fn pin<const SUMS: usize>(d: &mut [f32; SUMS]) {
 ///
 /// # Safety
 /// [The warpgroup condition](self#the-warpgroup-condition).
+#[doc(alias = "wgmma.fence")]
 #[inline(always)]
 pub unsafe fn fence<const SUMS: usize>(d: &mut [f32; SUMS]) {
     requires!("sm_90a");
@@ -211,6 +213,7 @@ pub unsafe fn fence<const SUMS: usize>(d: &mut [f32; SUMS]) {
 ///
 /// # Safety
 /// [The warpgroup condition](self#the-warpgroup-condition).
+#[doc(alias = "wgmma.commit_group")]
 #[inline(always)]
 pub unsafe fn commit_group() {
     requires!("sm_90a");
@@ -223,6 +226,7 @@ pub unsafe fn commit_group() {
 ///
 /// # Safety
 /// [The warpgroup condition](self#the-warpgroup-condition).
+#[doc(alias = "wgmma.wait_group")]
 #[inline(always)]
 pub unsafe fn wait<const PENDING: u32>(d: &mut impl Sums) {
     requires!("sm_90a");
@@ -260,6 +264,7 @@ family! {
     ///
     /// # Safety
     #[doc = concat!("[The warpgroup condition](self#the-warpgroup-condition), and `COUNT` is ", CONDITION, ".")]
+    #[doc(alias = "setmaxnreg")]
     #[inline(always)]
     pub unsafe fn NAME<const COUNT: u32>() {
         const { assert!(COUNT.is_multiple_of(8) && matches!(COUNT, 24..=256), "a multiple of 8 from 24 to 256") };

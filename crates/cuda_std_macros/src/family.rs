@@ -5,8 +5,11 @@
 //! ```
 //!
 //! gives the template once for each combination. A table may be a range, `I in 0..4`. In the template,
-//! `[<a NAME BITS>]` pastes its parts into one identifier, and `each!(TABLES => TEMPLATE)` repeats in
-//! place, so that it can also write part of a list. `each!` sees the names bound outside it.
+//! `[<a NAME BITS>]` pastes its parts into one identifier, and `text!(a NAME BITS)` into a string literal, for the
+//! attributes that take no `concat!`. `each!(TABLES => TEMPLATE)` repeats in place, so that it can also write part
+//! of a list. `each!` sees the names bound outside it.
+//!
+//! A table spells out each public name, so that a search of the text finds it.
 
 use proc_macro::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
 
@@ -87,6 +90,12 @@ fn fill(template: &[TokenTree], bindings: &mut Bindings) -> Result<TokenStream> 
                 output.extend(repeated);
                 rest = after;
             }
+            (_, [bang, TokenTree::Group(parts), after @ ..])
+                if is_punct(bang, '!') && is_ident(token, "text") =>
+            {
+                output.push(Literal::string(&paste(parts.stream(), bindings)).into());
+                rest = after;
+            }
             (TokenTree::Group(group), _) => {
                 output.push(match &group.stream().into_iter().collect::<Vec<_>>()[..] {
                     [open, parts @ .., close]
@@ -94,9 +103,7 @@ fn fill(template: &[TokenTree], bindings: &mut Bindings) -> Result<TokenStream> 
                             && is_punct(open, '<')
                             && is_punct(close, '>') =>
                     {
-                        let name =
-                            substitute(stream(parts), bindings).to_string().replace([' ', '"', '\n'], "");
-                        Ident::new(&name, group.span()).into()
+                        Ident::new(&paste(stream(parts), bindings), group.span()).into()
                     }
                     inside => regroup(group, fill(inside, bindings)?),
                 })
@@ -112,4 +119,8 @@ fn fill(template: &[TokenTree], bindings: &mut Bindings) -> Result<TokenStream> 
         }
     }
     Ok(output.into_iter().collect())
+}
+
+fn paste(parts: TokenStream, bindings: &Bindings) -> String {
+    substitute(parts, bindings).to_string().replace([' ', '"', '\n'], "")
 }

@@ -50,6 +50,7 @@ fn no_arguments(name: &str, arguments: TokenStream) -> Result<()> {
 ///     }
 /// }
 /// ```
+#[doc(alias("__global__", "__launch_bounds__", "__maxnreg__", "__cluster_dims__", "__grid_constant__"))]
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     or_report(kernel::expand(arguments, item.clone()), kernel::without_markers(item))
@@ -60,6 +61,7 @@ pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// A shared static must be uninitialised; `cuda_std::shared!` declares one. Constant memory holds
 /// 64 KiB in all, and a static that safe code could write through an atomic or a cell is kept out of it. `local`
 /// is accepted as a name, but PTX has no local statics.
+#[doc(alias = "__constant__")]
 #[proc_macro_attribute]
 pub fn address_space(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let expand = || {
@@ -102,6 +104,7 @@ pub fn gpu_only(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Keeps a `#[unsafe(no_mangle)]` function or static in the PTX, and exports it, though no kernel uses it.
 ///
 /// The host may write such a static between launches, even if it is not `mut`.
+#[doc(alias = "__device__")]
 #[proc_macro_attribute]
 pub fn externally_visible(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let expand = || {
@@ -117,6 +120,7 @@ pub fn externally_visible(arguments: TokenStream, item: TokenStream) -> TokenStr
 }
 
 /// Lets a function in an `extern` block stay undefined in the PTX, to be linked with CUDA C++ afterwards.
+#[doc(alias = "__device__")]
 #[proc_macro_attribute]
 pub fn linked(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let template = r#"#[cfg_attr(target_os = "cuda", nvvm::linked)] @"#;

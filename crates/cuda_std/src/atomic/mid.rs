@@ -1,5 +1,8 @@
 //! Atomic operations on raw pointers, with the scope in the name and the ordering as an argument.
 //!
+//! They are named `atomic_OPERATION_TYPE_SCOPE`, as `atomic_fetch_add_f32_block` is. A load or store has its bits
+//! in place of a type.
+//!
 //! A constant ordering costs nothing. `SeqCst` is a `fence.sc` and then the acquire or release form.
 //!
 //! # Safety
@@ -15,10 +18,12 @@ use cuda_std_macros::family;
 
 use super::intrinsics as raw;
 
-family! { SCOPE in [block, device, system] =>
+family! {
+    (SCOPE, FENCE) in [(block, block_thread_fence), (device, device_thread_fence), (system, system_thread_fence)] =>
     #[doc = concat!("A fence at ", stringify!(SCOPE), " scope. `Relaxed` does nothing.")]
+    #[doc(alias = "atomic_thread_fence")]
     #[inline(always)]
-    pub fn [<SCOPE _thread_fence>](order: Ordering) {
+    pub fn FENCE(order: Ordering) {
         // SAFETY: a fence has no conditions.
         unsafe {
             match order {

@@ -34,6 +34,7 @@ fn fma_to_odd(a: f32, b: f32, c: f32) -> f32 {
 
 impl F16 {
     /// The nearest `F16`.
+    #[doc(alias = "__float2half")]
     #[inline(always)]
     pub fn from_f32(value: f32) -> Self {
         #[cfg(not(target_os = "cuda"))]
@@ -54,6 +55,7 @@ impl F16 {
     }
 
     /// The same number as an `f32`.
+    #[doc(alias = "__half2float")]
     #[inline(always)]
     pub fn to_f32(self) -> f32 {
         #[cfg(not(target_os = "cuda"))]
@@ -75,6 +77,7 @@ impl F16 {
 
 impl Bf16 {
     /// The nearest `Bf16`.
+    #[doc(alias = "__float2bfloat16")]
     #[inline(always)]
     pub fn from_f32(value: f32) -> Self {
         if cfg!(target_feature = "sm_80") {
@@ -90,6 +93,7 @@ impl Bf16 {
     }
 
     /// The same number as an `f32`.
+    #[doc(alias = "__bfloat162float")]
     #[inline(always)]
     pub fn to_f32(self) -> f32 {
         f32::from_bits(u32::from(self.0) << 16)
@@ -98,16 +102,21 @@ impl Bf16 {
 
 family! {
     // FMA_FROM and ADD_FROM are the least architectures with `fma`, and with `add`, `sub` and `mul`.
-    (SCALAR, PAIR, HALF, PTX, UNIT, FMA_FROM, ADD_FROM, DOC) in [
-        (F16, F16x2, f16, "f16", 0x3c00, "sm_53", "sm_53", "An IEEE 754 binary16 number: CUDA's `__half`."),
-        (Bf16, Bf16x2, bf16, "bf16", 0x3f80, "sm_80", "sm_90", "The high half of an `f32`: CUDA's `__nv_bfloat16`."),
+    (SCALAR, PAIR, CUDA, CUDA_PAIR, HALF, PTX, UNIT, FMA_FROM, ADD_FROM, DOC) in [
+        (F16, F16x2, "__half", "__half2", f16, "f16", 0x3c00, "sm_53", "sm_53", "An IEEE 754 binary16 number"),
+        (
+            Bf16, Bf16x2, "__nv_bfloat16", "__nv_bfloat162", bf16, "bf16", 0x3f80, "sm_80", "sm_90",
+            "The high half of an `f32`"
+        ),
     ] =>
-    #[doc = DOC]
+    #[doc = concat!(DOC, ": CUDA's `", CUDA, "`.")]
+    #[doc(alias = CUDA)]
     #[derive(Clone, Copy, Default)]
     #[repr(transparent)]
     pub struct SCALAR(u16);
 
     #[doc = concat!("Two [`", stringify!(SCALAR), "`] in one register, x in its low half.")]
+    #[doc(alias = CUDA_PAIR)]
     #[derive(Clone, Copy, Default)]
     #[repr(transparent)]
     pub struct PAIR(u32);
@@ -187,7 +196,10 @@ family! {
         }
     }
 
-    each! { (T, BITS, CLASS, LANES, SIGN) in [(SCALAR, u16, reg16, "", 0x8000), (PAIR, u32, reg32, "x2", 0x8000_8000)] =>
+    each! {
+        (T, BITS, CLASS, LANES, SIGN, TWO) in [
+            (SCALAR, u16, reg16, "", 0x8000, ""), (PAIR, u32, reg32, "x2", 0x8000_8000, "2"),
+        ] =>
         impl T {
             /// The value with these bits.
             #[inline(always)]
@@ -202,12 +214,14 @@ family! {
             }
 
             /// The absolute value.
+            #[doc(alias = text!(__habs TWO))]
             #[inline(always)]
             pub const fn abs(self) -> Self {
                 Self(self.0 & !SIGN)
             }
 
             /// `self * a + b`, rounded once.
+            #[doc(alias = text!(__hfma TWO))]
             #[inline(always)]
             pub fn mul_add(self, a: Self, b: Self) -> Self {
                 if cfg!(target_feature = FMA_FROM) {
@@ -226,6 +240,7 @@ family! {
 
             each! { (NAME, DOC) in [(min, "The lesser, ignoring a NaN."), (max, "The greater, ignoring a NaN.")] =>
                 #[doc = DOC]
+                #[doc(alias = text!(__h NAME TWO))]
                 #[inline(always)]
                 pub fn NAME(self, other: Self) -> Self {
                     if cfg!(target_feature = "sm_80") {

@@ -5,16 +5,19 @@ use cuda_std_macros::family;
 use super::F16;
 
 /// An `f32` with 10 bits of mantissa.
+#[doc(alias = "precision::tf32")]
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(transparent)]
 pub struct Tf32(u32);
 
 /// An 8-bit float with 3 bits of mantissa and no infinity. The greatest is 448.
+#[doc(alias = "__nv_fp8_e4m3")]
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(transparent)]
 pub struct E4m3(u8);
 
 /// The high half of an [`F16`]. The greatest finite one is 57344.
+#[doc(alias = "__nv_fp8_e5m2")]
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(transparent)]
 pub struct E5m2(u8);

@@ -17,6 +17,7 @@ pub use self::shuffle::*;
 pub const FULL_MASK: u32 = u32::MAX;
 
 /// This thread's place in its warp, from 0 to 31.
+#[doc(alias = "laneid")]
 #[inline(always)]
 pub fn lane_id() -> u32 {
     import! { fn read() -> u32 = "llvm.nvvm.read.ptx.sreg.laneid"; }
@@ -25,14 +26,15 @@ pub fn lane_id() -> u32 {
 }
 
 family! {
-    (NAME, WHICH) in [
-        (eq, "this lane"), (lt, "the lanes below this one"), (le, "this lane and those below"),
-        (gt, "the lanes above this one"), (ge, "this lane and those above"),
+    (NAME, PTX, WHICH) in [
+        (lanemask_eq, "eq", "this lane"),
+        (lanemask_lt, "lt", "the lanes below this one"), (lanemask_le, "le", "this lane and those below"),
+        (lanemask_gt, "gt", "the lanes above this one"), (lanemask_ge, "ge", "this lane and those above"),
     ] =>
     #[doc = concat!("The mask of ", WHICH, ".")]
     #[inline(always)]
-    pub fn [<lanemask_ NAME>]() -> u32 {
-        import! { fn read() -> u32 = concat!("llvm.nvvm.read.ptx.sreg.lanemask.", stringify!(NAME)); }
+    pub fn NAME() -> u32 {
+        import! { fn read() -> u32 = concat!("llvm.nvvm.read.ptx.sreg.lanemask.", PTX); }
         // SAFETY: reading a special register has no conditions.
         unsafe { read() }
     }
@@ -42,6 +44,7 @@ family! {
 ///
 /// Lanes on the same path need not be among them, so derive a mask from [`warp_vote_ballot`] instead when it
 /// must name them all.
+#[doc(alias = "__activemask")]
 #[inline(always)]
 pub fn activemask() -> u32 {
     let mask: u32;
@@ -54,6 +57,7 @@ pub fn activemask() -> u32 {
 ///
 /// # Safety
 /// [The mask condition](self#the-mask-condition).
+#[doc(alias = "__syncwarp")]
 #[inline(always)]
 pub unsafe fn sync_warp(mask: u32) {
     import! { fn sync(mask: u32) = "llvm.nvvm.bar.warp.sync"; }
@@ -62,18 +66,19 @@ pub unsafe fn sync_warp(mask: u32) {
 }
 
 family! {
-    (NAME, PTX, T, DOC) in [
-        (all, "all", bool, "Whether `predicate` holds in every lane of `mask`: `__all_sync`."),
-        (any, "any", bool, "Whether `predicate` holds in some lane of `mask`: `__any_sync`."),
-        (uniform, "uni", bool, "Whether `predicate` is the same in all lanes of `mask`: `__uni_sync`."),
-        (ballot, "ballot", u32, "The lanes of `mask` in which `predicate` holds: `__ballot_sync`."),
+    (NAME, CUDA, PTX, T, DOC) in [
+        (warp_vote_all, "__all_sync", "all", bool, "Whether `predicate` holds in every lane of `mask`"),
+        (warp_vote_any, "__any_sync", "any", bool, "Whether `predicate` holds in some lane of `mask`"),
+        (warp_vote_uniform, "__uni_sync", "uni", bool, "Whether `predicate` is the same in all lanes of `mask`"),
+        (warp_vote_ballot, "__ballot_sync", "ballot", u32, "The lanes of `mask` in which `predicate` holds"),
     ] =>
-    #[doc = DOC]
+    #[doc = concat!(DOC, ": `", CUDA, "`.")]
     ///
     /// # Safety
     /// [The mask condition](self#the-mask-condition).
+    #[doc(alias = CUDA)]
     #[inline(always)]
-    pub unsafe fn [<warp_vote_ NAME>](mask: u32, predicate: bool) -> T {
+    pub unsafe fn NAME(mask: u32, predicate: bool) -> T {
         import! { fn vote(mask: u32, predicate: bool) -> T = concat!("llvm.nvvm.vote.", PTX, ".sync"); }
         // SAFETY: the caller's promise.
         unsafe { vote(mask, predicate) }
@@ -84,6 +89,7 @@ family! {
 ///
 /// # Safety
 /// [The mask condition](self#the-mask-condition).
+#[doc(alias = "elect.sync")]
 #[inline(always)]
 pub unsafe fn elect(mask: u32) -> bool {
     requires!("sm_90");
@@ -141,6 +147,7 @@ family! { (BITS, TYPES) in [(u32, [u32, i32, f32]), (u64, [u64, i64, f64])], T i
 ///
 /// # Safety
 /// [The mask condition](self#the-mask-condition).
+#[doc(alias = "__match_any_sync")]
 #[inline(always)]
 pub unsafe fn warp_match_any<T: WarpMatchValue>(mask: u32, value: T) -> u32 {
     requires!("sm_70");
@@ -152,6 +159,7 @@ pub unsafe fn warp_match_any<T: WarpMatchValue>(mask: u32, value: T) -> u32 {
 ///
 /// # Safety
 /// [The mask condition](self#the-mask-condition).
+#[doc(alias = "__match_all_sync")]
 #[inline(always)]
 pub unsafe fn warp_match_all<T: WarpMatchValue>(mask: u32, value: T) -> Option<u32> {
     requires!("sm_70");

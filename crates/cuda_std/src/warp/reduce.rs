@@ -101,6 +101,8 @@ family! { T in [u32, i32, u64, i64] => impl crate::device::Sealed for T {} }
 ///
 /// # Safety
 /// [The mask condition](super#the-mask-condition) with the same `operation`, and no lane in `mask` has exited.
+#[doc(alias("__reduce_add_sync", "__reduce_min_sync", "__reduce_max_sync"))]
+#[doc(alias("__reduce_and_sync", "__reduce_or_sync", "__reduce_xor_sync"))]
 #[inline(always)]
 pub unsafe fn warp_reduce<T: WarpReduceValue>(mask: u32, value: T, operation: WarpReductionOp) -> T {
     // SAFETY: the caller's promise.
@@ -111,6 +113,7 @@ pub unsafe fn warp_reduce<T: WarpReduceValue>(mask: u32, value: T, operation: Wa
 ///
 /// # Safety
 /// [The mask condition](super#the-mask-condition), and no lane in `mask` has exited.
+#[doc(alias = "WarpReduce")]
 #[inline(always)]
 pub unsafe fn warp_reduce_with<T: WarpShuffleValue>(
     mask: u32,
@@ -138,6 +141,7 @@ fn highest_lane(mask: u32) -> u32 {
 ///
 /// # Safety
 /// [The mask condition](super#the-mask-condition), and no lane in `mask` has exited.
+#[doc(alias = "WarpScan")]
 #[inline(always)]
 pub unsafe fn warp_scan_with<T: WarpShuffleValue>(mask: u32, mut value: T, combine: impl Fn(T, T) -> T) -> T {
     if mask == FULL_MASK {
@@ -166,6 +170,7 @@ pub unsafe fn warp_scan_with<T: WarpShuffleValue>(mask: u32, mut value: T, combi
 ///
 /// # Safety
 /// [The mask condition](super#the-mask-condition), and no lane in `mask` has exited.
+#[doc(alias = "WarpReduce")]
 #[inline(always)]
 pub unsafe fn warp_sum<T: Summand>(mask: u32, value: T) -> T {
     // SAFETY: the caller's promise.
@@ -176,6 +181,7 @@ pub unsafe fn warp_sum<T: Summand>(mask: u32, value: T) -> T {
 ///
 /// # Safety
 /// [The mask condition](super#the-mask-condition), and no lane in `mask` has exited.
+#[doc(alias = "WarpScan")]
 #[inline(always)]
 pub unsafe fn warp_inclusive_sum<T: Summand>(mask: u32, value: T) -> T {
     // SAFETY: the caller's promise.
@@ -186,6 +192,7 @@ pub unsafe fn warp_inclusive_sum<T: Summand>(mask: u32, value: T) -> T {
 ///
 /// # Safety
 /// [The mask condition](super#the-mask-condition), and no lane in `mask` has exited.
+#[doc(alias = "WarpScan")]
 #[inline(always)]
 pub unsafe fn warp_exclusive_sum<T: Summand>(mask: u32, value: T) -> T {
     // SAFETY: the caller's promise.

@@ -95,17 +95,17 @@ impl<T: WarpShuffleValue, const N: usize> WarpShuffleValue for [T; N] {
 
 family! {
     MODES in [[
-        (Idx, idx, "idx", lane, 31, true,
-            "Reads `value` from lane `lane % width` of this lane's group: `__shfl_sync`."),
-        (Up, up, "up", delta, 0, (delta % 32 <= lane_id() & (width - 1)),
-            "Reads `value` from the lane `delta` below, if that is in this lane's group: `__shfl_up_sync`."),
-        (Down, down, "down", delta, 31, (delta % 32 + (lane_id() & (width - 1)) < width),
-            "Reads `value` from the lane `delta` above, if that is in this lane's group: `__shfl_down_sync`."),
-        (Xor, xor, "bfly", bits, 31, (lane_id() ^ (bits % 32) <= lane_id() | (width - 1)),
-            "Reads `value` from lane `lane_id() ^ bits`, unless that is in a later group: `__shfl_xor_sync`."),
+        (Idx, warp_shuffle_idx, "__shfl_sync", "idx", lane, 31, true,
+            "Reads `value` from lane `lane % width` of this lane's group"),
+        (Up, warp_shuffle_up, "__shfl_up_sync", "up", delta, 0, (delta % 32 <= lane_id() & (width - 1)),
+            "Reads `value` from the lane `delta` below, if that is in this lane's group"),
+        (Down, warp_shuffle_down, "__shfl_down_sync", "down", delta, 31, (delta % 32 + (lane_id() & (width - 1)) < width),
+            "Reads `value` from the lane `delta` above, if that is in this lane's group"),
+        (Xor, warp_shuffle_xor, "__shfl_xor_sync", "bfly", bits, 31, (lane_id() ^ (bits % 32) <= lane_id() | (width - 1)),
+            "Reads `value` from lane `lane_id() ^ bits`, unless that is in a later group"),
     ]] =>
-    each! { (MODE, NAME, PTX, OPERAND, CLAMP, IN_RANGE, DOC) in MODES =>
-        #[doc = DOC]
+    each! { (MODE, NAME, CUDA, PTX, OPERAND, CLAMP, IN_RANGE, DOC) in MODES =>
+        #[doc = concat!(DOC, ": `", CUDA, "`.")]
         ///
         /// The warp is split into groups of `width` lanes. Returns the value read and `true`, or the lane's own
         /// value and `false` if the lane to read is out of range. Only the operand's low five bits count.
@@ -115,10 +115,11 @@ family! {
         ///
         /// # Panics
         /// Unless `width` is a power of two up to 32.
+        #[doc(alias = CUDA)]
         #[inline(always)]
         #[track_caller]
         #[allow(unused_parens, clippy::identity_op)]
-        pub unsafe fn [<warp_shuffle_ NAME>]<T: WarpShuffleValue>(
+        pub unsafe fn NAME<T: WarpShuffleValue>(
             mask: u32,
             value: T,
             OPERAND: u32,
@@ -154,7 +155,7 @@ family! {
         let (value, predicate) = match mode {
             each! { (MODE, NAME) in MODES =>
                 // SAFETY: the caller's promise.
-                WarpShuffleMode::MODE => unsafe { [<warp_shuffle_ NAME>](mask, value, operand, width) },
+                WarpShuffleMode::MODE => unsafe { NAME(mask, value, operand, width) },
             }
         };
         WarpShuffleResult { value, predicate }

@@ -3,7 +3,7 @@
 use super::device::Device;
 use super::lanes::lanes;
 use super::spaces::SharedMemory;
-use super::thread::{Place, Progress, State, Thread};
+use super::thread::{BlockPosition, Progress, State, Thread};
 use super::warp;
 use crate::error::{Fault, FaultKind, Site, Trouble, trouble};
 use crate::launch::unrank;
@@ -28,7 +28,7 @@ struct Barrier {
 }
 
 pub(super) struct Block {
-    place: Place,
+    place: BlockPosition,
     pub(super) threads: Vec<Thread>,
     /// For each warp, the lanes that have not exited.
     live: Vec<u32>,
@@ -39,7 +39,7 @@ pub(super) struct Block {
 impl Block {
     pub(super) fn new(rank_in_cluster: u32, threads: u32) -> Self {
         Self {
-            place: Place { block: [0; 3], rank_in_cluster },
+            place: BlockPosition { block: [0; 3], rank_in_cluster },
             threads: (0..threads).map(Thread::new).collect(),
             live: Vec::new(),
             barriers: Default::default(),

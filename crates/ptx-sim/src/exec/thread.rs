@@ -41,7 +41,7 @@ pub(super) enum State {
 
 /// Where a block stands in the launch.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct BlockPosition {
     pub(super) block: [u32; 3],
     pub(super) rank_in_cluster: u32,
 }
@@ -200,7 +200,7 @@ impl Thread {
         &'s mut self,
         device: &'s mut Device<'_>,
         shared: &'s mut [SharedMemory],
-        place: Place,
+        place: BlockPosition,
     ) -> (Spaces<'s>, &'s mut [u64], &'s mut u32) {
         let spaces = Spaces {
             global: device.memory,
@@ -218,7 +218,7 @@ impl Thread {
         &mut self,
         device: &mut Device<'_>,
         shared: &mut [SharedMemory],
-        place: Place,
+        place: BlockPosition,
     ) -> Outcome<Progress> {
         let (mut turn, program) = (Turn::default(), device.program);
         while self.state == State::Ready && !turn.stuck {
@@ -262,7 +262,7 @@ impl Thread {
         &mut self,
         device: &mut Device<'_>,
         shared: &mut [SharedMemory],
-        place: Place,
+        place: BlockPosition,
         (inst, rare): (&Inst, Rare),
         turn: &mut Turn,
     ) -> Outcome<Option<u64>> {
@@ -375,7 +375,14 @@ impl Thread {
         Ok(None)
     }
 
-    fn special(&self, device: &Device<'_>, place: Place, special: Special, axis: usize, turn: &Turn) -> u64 {
+    fn special(
+        &self,
+        device: &Device<'_>,
+        place: BlockPosition,
+        special: Special,
+        axis: usize,
+        turn: &Turn,
+    ) -> u64 {
         let (launch, cluster) = (device.plan.launch, device.plan.cluster);
         u64::from(match special {
             Special::Thread => unrank(self.rank.into(), launch.block)[axis],
@@ -450,7 +457,7 @@ impl Thread {
         &mut self,
         device: &mut Device<'_>,
         shared: &mut [SharedMemory],
-        place: Place,
+        place: BlockPosition,
         to: u64,
         call: u32,
     ) -> Outcome<()> {
