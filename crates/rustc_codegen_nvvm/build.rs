@@ -1,11 +1,20 @@
-//! Finds rustc's internal crates, and puts them and LLVM on the driver's run path.
+//! Finds rustc's internal crates, puts them and LLVM on the driver's run path, and hashes the front end.
+
+/// The parts of `src` that run only in the crate that becomes PTX. An edit of any other builds the sysroot again.
+const BACK_END: &[&str] = &["inputs.rs", "lower"];
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=NVVM_HOME");
-    if let Err(error) = link() {
+    if let Err(error) = link().and_then(|()| hash_front_end()) {
         error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }
+}
+
+fn hash_front_end() -> nvvm_setup::Result<()> {
+    println!("cargo::rerun-if-changed=src");
+    println!("cargo::rustc-env=FRONT_END_HASH={}", nvvm_setup::digest_files("src".as_ref(), BACK_END)?);
+    Ok(())
 }
 
 fn link() -> nvvm_setup::Result<()> {

@@ -5,6 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
+use sha2::{Digest, Sha256};
+
 use crate::process::status;
 use crate::{Context, Error, Result};
 
@@ -54,6 +56,16 @@ impl Entry {
         Ok(Self { dir: home()?.join(name) })
     }
 
+    /// The entry that is made from `inputs`. Other inputs give another folder, so that versions can share a cache.
+    pub(crate) fn made_from(name: &str, inputs: &[&str]) -> Result<Self> {
+        Self::new(&format!("{name}-{}", digest(inputs)))
+    }
+
+    /// Calls `fill` unless the entry is complete. This is for one whose name says all that it is made from.
+    pub(crate) fn fill_once(&self, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        self.ensure("", fill)
+    }
+
     /// What the entry was last completed from.
     pub fn stamp(&self) -> Option<String> {
         fs::read_to_string(self.marker()).ok()
@@ -82,6 +94,11 @@ impl Entry {
     }
 }
 
+/// Sixteen hexadecimal digits. Unlike a [`Stamp`], they do not depend on the Rust release that this crate is built by.
+pub(crate) fn digest(inputs: &[&str]) -> String {
+    format!("{:x}", Sha256::digest(inputs.join("\0")))[..16].to_owned()
+}
+
 /// A short name for a set of inputs, which changes when they do.
 #[derive(Clone, Debug, Default)]
 pub struct Stamp(DefaultHasher);
@@ -108,6 +125,20 @@ impl Stamp {
     pub fn finish(&self) -> String {
         format!("{:016x}", self.0.finish())
     }
+}
+
+/// A name for the contents of the files below `dir`, wherever that lies. Those in `dir` that are called `except` are
+/// left out.
+pub fn digest_files(dir: &Path, except: &[&str]) -> Result<String> {
+    let mut parts = Vec::new();
+    for path in files_in(dir)?.iter().filter(|path| !except.iter().any(|name| path.ends_with(name))) {
+        parts.push(path.file_name().unwrap_or_default().display().to_string());
+        parts.push(match path.is_dir() {
+            true => digest_files(path, &[])?,
+            false => String::from_utf8_lossy(&fs::read(path).cannot("read", path)?).into_owned(),
+        });
+    }
+    Ok(digest(&parts.iter().map(String::as_str).collect::<Vec<_>>()))
 }
 
 /// What a folder holds, sorted.
@@ -170,7 +201,7 @@ mod tests {
                         std::thread::sleep(std::time::Duration::from_millis(50));
                         write(&dir.join("file"), "whole")
                     };
-                    let dir = entry.ensure("1", fill).unwrap();
+                    let dir = entry.fill_once(fill).unwrap();
                     assert_eq!(fs::read_to_string(dir.join("file")).unwrap(), "whole");
                 });
             }
@@ -188,6 +219,28 @@ mod tests {
         entry.ensure("new", |dir| write(&dir.join("file"), "")).unwrap();
         assert!(entry.dir.join("file").exists());
         entry.ensure("new", |_| Err(Error("filled twice".into()))).unwrap();
+    }
+
+    #[test]
+    fn other_inputs_give_another_folder() {
+        let dir = |inputs: &[&str]| Entry::made_from("core", inputs).unwrap().dir;
+        assert_eq!(dir(&["a", "bc"]), dir(&["a", "bc"]));
+        assert_ne!(dir(&["a", "bc"]), dir(&["a", "bd"]));
+        assert_ne!(dir(&["a", "bc"]), dir(&["ab", "c"]));
+    }
+
+    #[test]
+    fn a_digest_follows_the_contents_that_are_not_left_out() {
+        let digest = |kept: &str, left_out: &str| {
+            let dir = tempfile::tempdir().unwrap();
+            for (folder, text) in [("frontend", kept), ("lower", left_out)] {
+                clear(&dir.path().join(folder)).unwrap();
+                write(&dir.path().join(folder).join("mod.rs"), text).unwrap();
+            }
+            digest_files(dir.path(), &["lower"]).unwrap()
+        };
+        assert_eq!(digest("a", "b"), digest("a", "c"));
+        assert_ne!(digest("a", "b"), digest("c", "b"));
     }
 
     #[test]

@@ -4,7 +4,12 @@ use std::env::consts::DLL_EXTENSION;
 use std::path::PathBuf;
 
 use crate::cache::{clear, files_in, link_files, remove};
+use crate::source::MANIFEST;
 use crate::{Entry, Result, Toolchain, run, rust_source, toolchain};
+
+const CARGO_ARGS: &[&str] =
+    &["build", "--release", "--package", "rustc-main", "--features", "max_level_info"];
+const RUSTC_FLAGS: &[&str] = &["-Zforce-unstable-if-unmarked", "--cap-lints=allow"];
 
 /// The folder of rustc's internal crates, or `None` if the toolchain's `rustc-dev` component has them.
 pub fn rustc_internals() -> Result<Option<PathBuf>> {
@@ -16,25 +21,14 @@ pub fn rustc_internals() -> Result<Option<PathBuf>> {
     if rustc_dev(&toolchain).is_some() {
         return Ok(None);
     }
-    let dir = entry.ensure("1", |dir| {
+    let dir = entry.fill_once(|dir| {
         // An interrupted build goes on from what is in `target`.
         let (target, lib) = (dir.join("target"), dir.join("lib"));
         let mut cargo = toolchain.cargo(&target);
         cargo.current_dir(rust_source()?);
-        cargo.args(["build", "--release", "--package", "rustc-main", "--features", "max_level_info"]);
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Zforce-unstable-if-unmarked\x1f--cap-lints=allow");
-        // These must be the stock compiler's, or the two cannot read each other's metadata.
-        cargo.envs([
-            ("CFG_RELEASE", toolchain.field("release")),
-            ("CFG_RELEASE_CHANNEL", "stable"),
-            ("CFG_VERSION", toolchain.full_version()),
-            ("CFG_VER_DATE", toolchain.field("commit-date")),
-            ("CFG_VER_HASH", toolchain.field("commit-hash")),
-            ("CFG_COMPILER_HOST_TRIPLE", toolchain.host()),
-            ("CFG_LIBDIR_RELATIVE", "lib"),
-            ("CFG_DEFAULT_CODEGEN_BACKEND", "llvm"),
-            ("RUSTC_INSTALL_BINDIR", "bin"),
-        ]);
+        cargo.args(CARGO_ARGS);
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", RUSTC_FLAGS.join("\x1f"));
+        cargo.envs(identity(&toolchain));
         run("Building", "rustc's internal crates (once; about 10 minutes on 2 cores)", cargo)?;
         clear(&lib)?;
         link_files(&target.join("release/deps"), &lib, &["rmeta", DLL_EXTENSION])?;
@@ -49,7 +43,24 @@ pub(crate) fn installed(toolchain: &Toolchain) -> Result<Option<PathBuf>> {
 }
 
 fn entry(toolchain: &Toolchain) -> Result<Entry> {
-    Entry::new(&format!("internals-{}", toolchain.key()))
+    let inputs =
+        [CARGO_ARGS, RUSTC_FLAGS, &[MANIFEST], &identity(toolchain).map(|(_, value)| value)].concat();
+    Entry::made_from(&format!("internals-{}", toolchain.key()), &inputs)
+}
+
+/// These variables must be the stock compiler's, or the two cannot read each other's metadata.
+fn identity(toolchain: &Toolchain) -> [(&'static str, &str); 9] {
+    [
+        ("CFG_RELEASE", toolchain.field("release")),
+        ("CFG_RELEASE_CHANNEL", "stable"),
+        ("CFG_VERSION", toolchain.full_version()),
+        ("CFG_VER_DATE", toolchain.field("commit-date")),
+        ("CFG_VER_HASH", toolchain.field("commit-hash")),
+        ("CFG_COMPILER_HOST_TRIPLE", toolchain.host()),
+        ("CFG_LIBDIR_RELATIVE", "lib"),
+        ("CFG_DEFAULT_CODEGEN_BACKEND", "llvm"),
+        ("RUSTC_INSTALL_BINDIR", "bin"),
+    ]
 }
 
 fn rustc_dev(toolchain: &Toolchain) -> Option<PathBuf> {

@@ -13,7 +13,7 @@ mod sysroot;
 mod toolchain;
 mod wheels;
 
-pub use cache::{Entry, Stamp, clear, home, link_files, lock, write};
+pub use cache::{Entry, Stamp, clear, digest_files, home, link_files, lock, write};
 pub use driver::{DRIVER_VAR, driver, driver_inputs, is_package, own_crate, patches};
 pub use error::{Context, Error, Result};
 pub use internals::rustc_internals;

@@ -21,7 +21,7 @@ const DEBIAN_SHA256: &str = "fee0a232c32b6f919b2166efc441a7c37884905bdcc21701635
 const PARTS: &[&str] = &["compiler", "library", "tests/ui", "tests/auxiliary", "src/version", "Cargo.lock"];
 
 /// A workspace of the compiler alone. Higher optimisation would triple the wait.
-const MANIFEST: &str = r#"[workspace]
+pub(crate) const MANIFEST: &str = r#"[workspace]
 resolver = "2"
 members = ["compiler/rustc"]
 exclude = ["library", "compiler/rustc_codegen_cranelift", "compiler/rustc_codegen_gcc"]
@@ -32,8 +32,8 @@ opt-level = 1
 
 /// A folder with rustc's `compiler`, `library` and `tests/ui`.
 pub fn rust_source() -> Result<PathBuf> {
-    let entry = Entry::new(&format!("source-{RUST_VERSION}"))?;
-    let dir = entry.ensure("1", |dir| {
+    let entry = Entry::made_from(&format!("source-{RUST_VERSION}"), &[PARTS, &[MANIFEST]].concat())?;
+    let dir = entry.fill_once(|dir| {
         clear(dir)?;
         let (tree, download) = (dir.join("rust"), dir.join("download"));
         match env::var_os(SOURCE_VAR).map(PathBuf::from) {

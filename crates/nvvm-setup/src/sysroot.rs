@@ -8,11 +8,14 @@ use std::process::Command;
 
 use nvvm_options::TARGET;
 
-use crate::cache::{clear, files_in, link_files, remove, write};
-use crate::{Context, Entry, Error, Result, Stamp, Toolchain, run, rust_source, toml_path};
+use crate::cache::{clear, digest_files, link_files, remove, write};
+use crate::{Context, Entry, Error, Result, Stamp, Toolchain, driver, run, rust_source, toml_path};
 
-/// Raise this when a change to the driver alters the MIR or metadata of `core`.
-const REVISION: u32 = 1;
+/// How the sysroot is built is among what it is made from.
+const RECIPE: &str = include_str!("sysroot.rs");
+
+/// The file in which the driver describes those of its parts that shape the MIR and metadata of a library.
+const FRONT_END: &str = "front-end";
 
 /// The oldest architecture, so that no `cfg` in the sysroot assumes more than a kernel may use.
 const BASE_CPU: &str = "-Ctarget-cpu=sm_50";
@@ -21,10 +24,10 @@ const RUNTIME_CRATES: [&str; 2] = ["nvvm_rt", "std"];
 
 /// The folder to pass to `driver` as `--sysroot`.
 pub fn sysroot(toolchain: &Toolchain, driver: &Path) -> Result<PathBuf> {
-    let (sources, hash) = runtime_sources(driver)?;
-    let key = Stamp::default().value((toolchain.key(), REVISION, hash)).finish();
-    Entry::new(&format!("sysroot-{key}"))?.ensure("1", |dir| {
-        let libraries = libraries(toolchain, driver)?;
+    let sources = runtime_sources(driver)?;
+    let hash = read(&sources.join("hash"))?;
+    Entry::made_from("sysroot", &[&toolchain.key(), RECIPE, &hash])?.fill_once(|dir| {
+        let libraries = libraries(toolchain, driver, &read(&sources.join(FRONT_END))?)?;
         let lib = dir.join("lib/rustlib").join(TARGET).join("lib");
         clear(&lib)?;
         link_files(&libraries, &lib, &["rlib"])?;
@@ -41,6 +44,8 @@ pub fn sysroot(toolchain: &Toolchain, driver: &Path) -> Result<PathBuf> {
             ]);
             rustc.arg(format!("--remap-path-prefix={}=/nvvm", sources.display()));
             rustc.arg("--cap-lints=allow").arg("--sysroot").arg(dir).arg("--out-dir").arg(&lib);
+            // Only this crate has all the others in sight.
+            rustc.args((name == "std").then_some("--nvvm-check-library=true"));
             run("Building", &format!("{name} for the device"), rustc)?;
         }
         Ok(())
@@ -48,36 +53,40 @@ pub fn sysroot(toolchain: &Toolchain, driver: &Path) -> Result<PathBuf> {
 }
 
 pub(crate) fn installed(toolchain: &Toolchain) -> Result<Option<PathBuf>> {
-    let entry = libraries_entry(toolchain)?;
+    let unpacked = driver::installed()?.map(|driver| runtime_entry(&driver)).transpose()?;
+    let Some(front_end) = unpacked.and_then(|entry| read(&entry.dir.join(FRONT_END)).ok()) else {
+        return Ok(None);
+    };
+    let entry = libraries_entry(toolchain, &front_end)?;
     Ok(entry.stamp().map(|_| entry.dir))
 }
 
-/// Where the runtime sources that are embedded in `driver` lie, and their hash.
-fn runtime_sources(driver: &Path) -> Result<(PathBuf, String)> {
-    let entry = Entry::new(&format!("runtime-{}", Stamp::default().value(driver).finish()))?;
-    let dir = entry.ensure(&Stamp::default().files(driver).finish(), |dir| {
+fn read(file: &Path) -> Result<String> {
+    fs::read_to_string(file).cannot("read", file)
+}
+
+fn runtime_entry(driver: &Path) -> Result<Entry> {
+    Entry::new(&format!("runtime-{}", Stamp::default().value(driver).finish()))
+}
+
+/// The folder of the runtime sources that are embedded in `driver`, with [`FRONT_END`] and the `hash` of all those.
+fn runtime_sources(driver: &Path) -> Result<PathBuf> {
+    runtime_entry(driver)?.ensure(&Stamp::default().files(driver).finish(), |dir| {
+        clear(dir)?;
         let mut rustc = Command::new(driver);
         rustc.arg(format!("--nvvm-write-runtime={}", dir.display()));
         run("Unpacking", "the device runtime", rustc)?;
-        let mut hash = Stamp::default();
-        for name in RUNTIME_CRATES {
-            for file in files_in(&dir.join(name))?.iter().filter(|file| file.is_file()) {
-                hash = hash.value(fs::read(file).cannot("read", file)?);
-            }
-        }
-        write(&dir.join("hash"), &hash.finish())
-    })?;
-    let hash = fs::read_to_string(dir.join("hash")).cannot("read", &dir.join("hash"))?;
-    Ok((dir, hash))
+        write(&dir.join("hash"), &digest_files(dir, &[])?)
+    })
 }
 
-fn libraries_entry(toolchain: &Toolchain) -> Result<Entry> {
-    Entry::new(&format!("core-{}-{REVISION}", toolchain.key()))
+fn libraries_entry(toolchain: &Toolchain, front_end: &str) -> Result<Entry> {
+    Entry::made_from(&format!("core-{}", toolchain.key()), &[RECIPE, front_end])
 }
 
 /// The folder of the rlibs of `core`, `alloc` and `compiler_builtins`.
-fn libraries(toolchain: &Toolchain, driver: &Path) -> Result<PathBuf> {
-    let dir = libraries_entry(toolchain)?.ensure("1", |dir| {
+fn libraries(toolchain: &Toolchain, driver: &Path, front_end: &str) -> Result<PathBuf> {
+    let dir = libraries_entry(toolchain, front_end)?.fill_once(|dir| {
         let (library, target, lib) = (library_source(toolchain)?, dir.join("target"), dir.join("lib"));
         let manifest = format!(
             "[package]\nname = \"sysroot\"\nedition = \"2024\"\n\n[lib]\npath = \"lib.rs\"\n\n\

@@ -5,9 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use sha2::{Digest, Sha256};
-
-use crate::cache::write;
+use crate::cache::{digest, write};
 use crate::process::{offline, output, run};
 use crate::{Entry, Error, Result, Stamp};
 
@@ -102,8 +100,7 @@ impl Toolchain {
 
     /// Names the cache entries that only this build of rustc can use.
     pub(crate) fn key(&self) -> String {
-        // Not a `Stamp`, whose hash may change with the Rust release that this crate is built by.
-        format!("{RUST_VERSION}-{}", &format!("{:x}", Sha256::digest(&self.version))[..16])
+        format!("{RUST_VERSION}-{}", digest(&[&self.version]))
     }
 
     /// Asks rustup for a component, if this toolchain is one of rustup's and it may download.

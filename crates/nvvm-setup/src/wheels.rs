@@ -66,7 +66,7 @@ nvidia-cuda-nvcc==13.5.37 --hash=sha256:f5c4f7ead5d964fb4af42bbf1e6d3ec3c1e6e9d8
 
     /// The toolkit's folder, downloaded first if need be.
     pub fn install(&self) -> Result<PathBuf> {
-        let dir = self.entry()?.ensure("1", |dir| {
+        let dir = self.entry()?.fill_once(|dir| {
             if offline() {
                 return Err(self.with_advice(Error("nothing is downloaded while offline".into())));
             }
@@ -92,6 +92,6 @@ nvidia-cuda-nvcc==13.5.37 --hash=sha256:f5c4f7ead5d964fb4af42bbf1e6d3ec3c1e6e9d8
     }
 
     fn entry(&self) -> Result<Entry> {
-        Entry::new(&format!("cuda-{}", self.version))
+        Entry::made_from(&format!("cuda-{}", self.version), &[self.requirements])
     }
 }

@@ -1,7 +1,9 @@
-//! The sources of the two crates that complete the device sysroot.
+//! The sources of the two crates that complete the device sysroot, and what else of ours goes into it.
 
 use std::path::Path;
 use std::{fs, io};
+
+use nvvm_sys::NvvmArch;
 
 macro_rules! sources {
     ($($path:literal)*) => { &[$(($path, include_str!(concat!("../runtime/", $path)))),*] };
@@ -14,8 +16,15 @@ const SOURCES: &[(&str, &str)] = sources! {
 };
 
 pub(crate) fn write(folder: &Path) -> io::Result<()> {
-    SOURCES.iter().try_for_each(|(path, text)| {
+    let front_end = front_end();
+    SOURCES.iter().chain([&("front-end", &*front_end)]).try_for_each(|(path, text)| {
         let path = folder.join(path);
         path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text))
     })
+}
+
+/// What changes whenever this driver could give `core` other MIR or metadata.
+fn front_end() -> String {
+    let features = NvvmArch::Compute50.all_target_features();
+    format!("{} {features:?}", env!("FRONT_END_HASH"))
 }
