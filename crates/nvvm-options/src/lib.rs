@@ -152,6 +152,8 @@ options! {
     constant_memory: bool = false,
     /// The kept IR becomes LTO IR for another linker.
     lto_ir: bool = false,
+    /// Check that `core` and `alloc` have all that the backend knows of them by name.
+    check_library: bool = false,
     /// The passes and stages to leave out.
     skip_passes: Vec<String> = Vec::new(),
     /// If there are any, the only passes to run. The output is the form that they leave.

@@ -4,6 +4,7 @@
 use core::arch::asm;
 use core::fmt::{Arguments, Debug};
 use core::panic::Location;
+use core::panicking::AssertKind::{Eq, Match, Ne};
 
 use crate::{LONGEST_MESSAGE, MESSAGE, Message};
 
@@ -101,6 +102,7 @@ fn __nvvm_report(text: &[u8], first: usize, second: usize, at: At) -> ! {
 #[cold]
 #[inline(never)]
 unsafe fn __nvvm_report_template(template: *const u8, at: At) -> ! {
+    // SAFETY: the caller passes a template.
     unsafe { finish_with_template(Message::claim(at), template) }
 }
 
@@ -138,7 +140,7 @@ unsafe fn finish_with_template(mut message: Message, mut template: *const u8) ->
 /// The template of a text that is not one literal.
 #[inline(always)]
 fn template_of(text: Arguments<'_>) -> *const u8 {
-    // SAFETY: in the one Rust version that we build, `Arguments` starts with its template.
+    // SAFETY: `Arguments` starts with its template, as the backend's `frontend/library.rs` checks.
     unsafe { core::mem::transmute::<Arguments<'_>, [*const u8; 2]>(text)[0] }
 }
 
@@ -156,6 +158,7 @@ unsafe fn __nvvm_report_assertion(failure: &str, literal: &str, template: *const
     push_all(failure);
     push_all(": ");
     push_all(literal);
+    // SAFETY: the caller passes a template.
     unsafe { finish_with_template(message, template) }
 }
 
@@ -191,6 +194,7 @@ fn __nvvm_brief_panicking_assert_failed_inner(
     words: Option<Arguments<'_>>,
     at: At,
 ) -> ! {
+    const { assert!(matches!([Eq as u8, Ne as u8, Match as u8], [0, 1, 2])) };
     let text = match kind {
         0 => "assertion `left == right` failed",
         1 => "assertion `left != right` failed",

@@ -1,8 +1,9 @@
 //! What every device module needs: panics, a heap and output. The backend finds these functions by their symbols,
-//! under the rules at the top of its `lower/functions.rs`.
+//! under the rules at the top of its `frontend/library.rs` and `lower/functions.rs`.
 
 #![no_std]
-#![feature(allocator_internals, asm_experimental_arch, core_intrinsics, link_llvm_intrinsics, stdarch_nvptx)]
+#![feature(allocator_internals, asm_experimental_arch, core_intrinsics, link_llvm_intrinsics)]
+#![feature(panic_internals, stdarch_nvptx)]
 #![default_lib_allocator]
 // Labels start with `$` and registers with `%`: ptxas confuses a plain name with a kernel of that name.
 #![allow(named_asm_labels, reason = "in PTX, braces give a label a scope of its own")]

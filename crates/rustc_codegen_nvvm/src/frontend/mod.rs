@@ -4,5 +4,6 @@ pub(crate) mod attrs;
 pub(crate) mod checks;
 pub(crate) mod grid_constants;
 pub(crate) mod host_filled;
+pub(crate) mod library;
 pub(crate) mod symbols;
 pub(crate) mod trace;

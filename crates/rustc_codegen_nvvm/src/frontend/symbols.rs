@@ -99,6 +99,11 @@ impl<'tcx> Symbols<'tcx> {
         self.strong.get(name).copied()
     }
 
+    /// Each of those definitions whose symbol starts with `prefix`, with the rest of its symbol.
+    pub(super) fn with_prefix(&self, prefix: &str) -> impl Iterator<Item = (&'tcx str, DefId)> {
+        self.strong.iter().filter_map(move |(name, &id)| Some((name.strip_prefix(prefix)?, id)))
+    }
+
     /// The definition in `compiler_builtins`.
     pub(crate) fn weak(&self, name: &str) -> Option<DefId> {
         let tcx = self.tcx;

@@ -12,20 +12,14 @@ use rustc_middle::ty::{Instance, InstanceKind, List, Ty};
 use rustc_span::sym;
 
 use super::{Cx, Item};
+use crate::frontend::library::{self, BRIEF, DEFAULT, TEXT_MODULES};
 use crate::frontend::symbols::symbol_name;
 use crate::frontend::{attrs, checks};
 
-/// The runtime's `__nvvm_default_NAME` defines the foreign function `NAME` if no other crate does.
-const DEFAULT: &str = "__nvvm_default_";
-/// Its `__nvvm_brief_MODULE_NAME` replaces core's `MODULE::NAME`, unless panics format their messages.
-const BRIEF: &str = "__nvvm_brief_";
-/// Its `__nvvm_report..` functions deliver a brief panic.
+/// The runtime's `__nvvm_report..` functions deliver a brief panic.
 const REPORT: &str = "__nvvm_report";
 /// Its `__nvvm_sink_NAME` stands for `__nvvm_kernel_NAME` or `__nvvm_program_NAME`.
 const SINK: &str = "__nvvm_sink_";
-
-/// Code that turns values into text and back is large and never hot, so it is optimised for size.
-const TEXT_MODULES: &[&str] = &["core$fmt$", "core$num$flt2dec$", "core$num$dec2flt$", "core$num$bignum$"];
 
 impl<'tcx> Cx<'tcx> {
     /// The function that a call of `instance` runs.
@@ -123,8 +117,7 @@ impl<'tcx> Cx<'tcx> {
             && self.panics != Panics::Full
             && tcx.lang_items().panic_impl().is_none_or(|it| tcx.is_foreign_item(it))
         {
-            let brief =
-                self.symbols.strong(&format!("{BRIEF}{}_{name}", tcx.opt_item_name(tcx.parent(id))?))?;
+            let brief = self.symbols.strong(&format!("{BRIEF}{}", library::brief_name(tcx, id)?))?;
             let brief = self.plain_function(brief);
             assert_eq!(brief.value_type(), signature(), "the runtime's `{name}` differs from core's");
             // Once it is inlined, the arguments that it ignores are dead, and their formatting code with them.
