@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use cuda_builder::NvvmArch::{Compute90, Compute100};
 use cuda_builder::internal::assemble;
+use libtest_mimic::Trial;
 use nvvm_setup::Entry;
 
 use crate::directives::{Case, SuiteOptions, trials};
@@ -37,9 +38,29 @@ pub(crate) fn run(options: &SuiteOptions) -> Result<Tally> {
     // libnvvm holds two compilers, and each has its own faults.
     all.extend(trials("tests/libnvvm-crashes", &[Compute90, Compute100], options, check)?);
     all.extend(trials("tests/passes", &[Compute90], options, |case| file_check(case, &case.compile()?.1))?);
+    all.push(Trial::test("tests/passes has a file for each pass", || Ok(each_pass_has_a_file()?)));
     let mut tally = Tally::of_trials(all, options.filter.as_deref())?;
     tally += run::launch_staged()?.unwrap_or_default();
     Ok(tally)
+}
+
+/// The passes of these stages rewrite the module, and each must be tested alone.
+fn each_pass_has_a_file() -> Result<()> {
+    let listing = capture(Command::new(nvvm_setup::driver()?).arg("--nvvm-list-passes"))?;
+    for stage in ["optimize", "legalize"] {
+        let rows = listing.lines().filter_map(|line| line.strip_prefix(stage)?.split('\t').nth(1));
+        let passes: Vec<_> = rows.collect();
+        if passes.is_empty() {
+            return Err(format!("the compiler lists no pass of the stage `{stage}`").into());
+        }
+        for pass in passes {
+            let (file, directive) = (format!("tests/passes/{pass}.ll"), format!(";@ passes: {pass}"));
+            if !read(&root().join(&file)).is_ok_and(|text| text.lines().any(|line| line == directive)) {
+                return Err(format!("the pass `{pass}` needs a file {file} that says `{directive}`").into());
+            }
+        }
+    }
+    Ok(())
 }
 
 fn check(case: &Case) -> Result<()> {

@@ -1,0 +1,185 @@
+; A constant loop is unrolled if that removes checks, or frees an array from the stack.
+;@ passes: unroll
+;@ pipeline: release
+
+declare void @panic(i64) noreturn cold
+
+; CHECK-LABEL: define {{.*}}@with_checks(
+; CHECK: store i64 0
+; CHECK: store i64 1
+; CHECK: store i64 2
+define void @with_checks(ptr %out, i64 %len) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %fits = icmp ult i64 %i, %len
+  br i1 %fits, label %body, label %fail
+body:
+  %at = getelementptr i64, ptr %out, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 3
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+fail:
+  call void @panic(i64 %i)
+  unreachable
+}
+
+; CHECK-LABEL: define {{.*}}@small_array(
+; CHECK-NOT: alloca
+; CHECK: store i64 2, ptr %out
+define void @small_array(ptr %out, i64 %len) {
+entry:
+  %array = alloca [3 x i64]
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  br label %body
+body:
+  %at = getelementptr i64, ptr %array, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 3
+  br i1 %more, label %loop, label %done
+done:
+  %last = getelementptr i64, ptr %array, i64 2
+  %value = load i64, ptr %last
+  store i64 %value, ptr %out
+  ret void
+}
+
+; That many bytes would not fit in registers.
+; CHECK-LABEL: define {{.*}}@large_array(
+; CHECK: %i = phi i64 [ 0, %entry ]
+define void @large_array(ptr %out, i64 %len) {
+entry:
+  %array = alloca [65 x i64]
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  br label %body
+body:
+  %at = getelementptr i64, ptr %array, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 3
+  br i1 %more, label %loop, label %done
+done:
+  %last = getelementptr i64, ptr %array, i64 2
+  %value = load i64, ptr %last
+  store i64 %value, ptr %out
+  ret void
+}
+
+; libnvvm decides on a loop with neither.
+; CHECK-LABEL: define {{.*}}@plain(
+; CHECK: %i = phi i64 [ 0, %entry ]
+define void @plain(ptr %out, i64 %len) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  br label %body
+body:
+  %at = getelementptr i64, ptr %out, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 3
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@unknown_trips(
+; CHECK: %i = phi i64 [ 0, %entry ]
+define void @unknown_trips(ptr %out, i64 %len) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %fits = icmp ult i64 %i, %len
+  br i1 %fits, label %body, label %fail
+body:
+  %at = getelementptr i64, ptr %out, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %len
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+fail:
+  call void @panic(i64 %i)
+  unreachable
+}
+
+; CHECK-LABEL: define {{.*}}@too_many_trips(
+; CHECK: %i = phi i64 [ 0, %entry ]
+define void @too_many_trips(ptr %out, i64 %len) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %fits = icmp ult i64 %i, %len
+  br i1 %fits, label %body, label %fail
+body:
+  %at = getelementptr i64, ptr %out, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 129
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+fail:
+  call void @panic(i64 %i)
+  unreachable
+}
+
+; CHECK-LABEL: define {{.*}}@user_says_no(
+; CHECK: %i = phi i64 [ 0, %entry ]
+define void @user_says_no(ptr %out, i64 %len) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %fits = icmp ult i64 %i, %len
+  br i1 %fits, label %body, label %fail
+body:
+  %at = getelementptr i64, ptr %out, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 3
+  br i1 %more, label %loop, label %done, !llvm.loop !0
+done:
+  ret void
+fail:
+  call void @panic(i64 %i)
+  unreachable
+}
+
+; CHECK-LABEL: define {{.*}}@cold(
+; CHECK: %i = phi i64 [ 0, %entry ]
+define void @cold(ptr %out, i64 %len) cold {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %fits = icmp ult i64 %i, %len
+  br i1 %fits, label %body, label %fail
+body:
+  %at = getelementptr i64, ptr %out, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 3
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+fail:
+  call void @panic(i64 %i)
+  unreachable
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.disable"}
