@@ -13,6 +13,9 @@ use crate::support::{Result, Tally, capture, cargo, execute, root, scratch};
 const SINGLE_FILES: &[&str] =
     &["benches/kernels", "tests/gpu-tools", "tests/libnvvm-crashes", "tests/ptx-filecheck", "tests/run"];
 
+/// What our driver adds to a crate.
+const REGISTER_TOOL: [&str; 2] = ["-Zcrate-attr=feature(register_tool)", "-Zcrate-attr=register_tool(nvvm)"];
+
 pub(crate) fn run() -> Result<Tally> {
     let sources = capture(Command::new("git").current_dir(root()).args(["ls-files", "-z", "*.rs"]))?;
     let mut rustfmt = Command::new("rustfmt");
@@ -32,14 +35,27 @@ pub(crate) fn run() -> Result<Tally> {
         rustc.arg(format!("crates/rustc_codegen_nvvm/runtime/{name}/lib.rs"));
         rustc.args(["--edition=2024", "--crate-type=rlib", "--crate-name", name, "-o"]);
         let mut clippy = as_clippy(rustc.arg(scratch("lint")?.join(name)));
+        clippy.arg("-Wclippy::undocumented_unsafe_blocks");
         all.push(Trial::test(name, move || Ok(capture(&mut clippy).map(drop)?)));
     }
+    let mut clippy = clippy_on_device_library(&session)?;
+    all.push(Trial::test("cuda_std", move || Ok(capture(&mut clippy).map(drop)?)));
     for dir in SINGLE_FILES {
         all.extend(trials(dir, &[NvvmArch::Compute90], &SuiteOptions::default(), lint_file)?);
     }
     all.retain(|trial| !trial.name().contains(".ll ["));
     all.dedup_by_key(|trial| trial.name().split(" [").next().map(str::to_owned));
     Tally::of_trials(all, None)
+}
+
+/// The workspace's run sees only cuda_std's code for the host.
+fn clippy_on_device_library(session: &Session) -> Result<Command> {
+    let mut clippy = cargo();
+    clippy.args(["clippy", "--quiet", "--package=cuda_std", "--no-deps", "--target=nvptx64-nvidia-cuda"]);
+    clippy.arg("--target-dir").arg(scratch("lint-device")?).env("RUSTC_BOOTSTRAP", "1");
+    clippy.env("CARGO_ENCODED_RUSTFLAGS", format!("--sysroot={}", session.sysroot().display()));
+    clippy.args(["--", "-Dwarnings"]).args(REGISTER_TOOL);
+    Ok(clippy)
 }
 
 fn lint_file(case: &Case) -> Result<()> {
@@ -52,8 +68,7 @@ fn lint_file(case: &Case) -> Result<()> {
             Session::new(&case.options.builder(&case.file))?.file_command(&case.file, case.kind, &output)?;
         // These kernels are no library's interface.
         rustc.arg("-Aclippy::missing_safety_doc");
-        // What our driver adds to a crate.
-        rustc.args(["-Zcrate-attr=feature(register_tool)", "-Zcrate-attr=register_tool(nvvm)"]);
+        rustc.args(REGISTER_TOOL);
         rustc.args((!case.source.contains("#![no_std]")).then_some("-Zcrate-attr=no_std"));
     }
     capture(as_clippy(&rustc).args(&case.rustc_flags)).map(drop)

@@ -3,6 +3,8 @@
 //! [`pipeline::STAGES`] lists the passes. This crate knows nothing of rustc, and is internal to the backend: its
 //! interface may change in any release.
 
+#![deny(unsafe_code)]
+
 mod analysis;
 pub mod debug_info;
 pub mod intrinsics;

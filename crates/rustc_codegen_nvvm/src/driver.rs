@@ -69,7 +69,10 @@ pub(crate) fn run() -> Result<ExitCode, String> {
     }
 
     // SAFETY: no other thread has been started.
-    unsafe { std::env::set_var("RUSTC_BOOTSTRAP", "1") };
+    #[expect(unsafe_code)]
+    unsafe {
+        std::env::set_var("RUSTC_BOOTSTRAP", "1");
+    }
     args.extend(DEVICE_FLAGS.iter().map(|flag| flag.to_string()));
     let crate_types: Vec<_> = values_of(&expanded, "--crate-type").flat_map(|list| list.split(',')).collect();
     if crate_types.is_empty() || crate_types.iter().any(|kind| !matches!(*kind, "lib" | "rlib")) {

@@ -1,6 +1,7 @@
 //! `nvvm-rustc`: rustc with a backend that makes PTX. It hands every crate for another target to the stock rustc.
 
 #![feature(rustc_private)]
+#![deny(unsafe_code)]
 
 extern crate rustc_abi;
 extern crate rustc_ast;

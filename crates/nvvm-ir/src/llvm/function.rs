@@ -4,7 +4,11 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMBasicBlockRef;
 use llvm_sys::{LLVMCallConv, LLVMLinkage, LLVMUnnamedAddr};
 
-use super::{Opcode, Type, UNNAMED, Value, context};
+use super::{Opcode, Type, UNNAMED, Value, ValueKind, context};
+
+const FUNCTION: &[ValueKind] = &[ValueKind::Function];
+const VARIABLE: &[ValueKind] = &[ValueKind::Global];
+const SYMBOL: &[ValueKind] = &[ValueKind::Function, ValueKind::Global];
 
 /// A basic block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,17 +66,18 @@ impl Block {
 /// Functions.
 impl Value {
     pub fn append_block(self) -> Block {
-        Block(unsafe { LLVMAppendBasicBlockInContext(context(), self.0, UNNAMED) })
+        Block(unsafe { LLVMAppendBasicBlockInContext(context(), self.of_kind(FUNCTION), UNNAMED) })
     }
 
     pub fn entry_block(self) -> Block {
-        Block(unsafe { LLVMGetEntryBasicBlock(self.0) })
+        Block(unsafe { LLVMGetEntryBasicBlock(self.of_kind(FUNCTION)) })
     }
 
     pub fn blocks(self) -> impl Iterator<Item = Block> {
-        std::iter::successors(Block::maybe(unsafe { LLVMGetFirstBasicBlock(self.0) }), |block| {
-            Block::maybe(unsafe { LLVMGetNextBasicBlock(block.0) })
-        })
+        std::iter::successors(
+            Block::maybe(unsafe { LLVMGetFirstBasicBlock(self.of_kind(FUNCTION)) }),
+            |block| Block::maybe(unsafe { LLVMGetNextBasicBlock(block.0) }),
+        )
     }
 
     /// All instructions of a function. Collect them before erasing any.
@@ -81,17 +86,19 @@ impl Value {
     }
 
     pub fn param(self, index: usize) -> Self {
-        assert!(index < unsafe { LLVMCountParams(self.0) } as usize);
+        assert!(index < unsafe { LLVMCountParams(self.of_kind(FUNCTION)) } as usize);
         Self(unsafe { LLVMGetParam(self.0, index as u32) })
     }
 
     pub fn params(self) -> Vec<Self> {
-        (0..unsafe { LLVMCountParams(self.0) } as usize).map(|index| self.param(index)).collect()
+        (0..unsafe { LLVMCountParams(self.of_kind(FUNCTION)) } as usize)
+            .map(|index| self.param(index))
+            .collect()
     }
 
     /// The function that an argument belongs to.
     pub fn param_owner(self) -> Self {
-        Self(unsafe { LLVMGetParamParent(self.0) })
+        Self(unsafe { LLVMGetParamParent(self.of_kind(&[ValueKind::Argument])) })
     }
 
     pub fn is_address_taken(self) -> bool {
@@ -99,17 +106,19 @@ impl Value {
     }
 
     pub fn is_kernel(self) -> bool {
-        unsafe { LLVMGetFunctionCallConv(self.0) == LLVMCallConv::LLVMPTXKernelCallConv as u32 }
+        unsafe {
+            LLVMGetFunctionCallConv(self.of_kind(FUNCTION)) == LLVMCallConv::LLVMPTXKernelCallConv as u32
+        }
     }
 
     pub fn make_kernel(self) {
-        unsafe { LLVMSetFunctionCallConv(self.0, LLVMCallConv::LLVMPTXKernelCallConv as u32) }
+        unsafe { LLVMSetFunctionCallConv(self.of_kind(FUNCTION), LLVMCallConv::LLVMPTXKernelCallConv as u32) }
     }
 
     /// Deletes a function that nothing uses.
     pub fn erase_function(self) {
         assert!(!self.is_used());
-        unsafe { LLVMDeleteFunction(self.0) }
+        unsafe { LLVMDeleteFunction(self.of_kind(FUNCTION)) }
     }
 }
 
@@ -117,56 +126,56 @@ impl Value {
 impl Value {
     /// A function's signature, or the type of a variable's contents.
     pub fn value_type(self) -> Type {
-        Type(unsafe { LLVMGlobalGetValueType(self.0) })
+        Type(unsafe { LLVMGlobalGetValueType(self.of_kind(SYMBOL)) })
     }
 
     pub fn is_declaration(self) -> bool {
-        unsafe { LLVMIsDeclaration(self.0) != 0 }
+        unsafe { LLVMIsDeclaration(self.of_kind(SYMBOL)) != 0 }
     }
 
     /// Whether the host or another module can name this.
     pub fn is_external(self) -> bool {
-        unsafe { LLVMGetLinkage(self.0) == LLVMLinkage::LLVMExternalLinkage }
+        unsafe { LLVMGetLinkage(self.of_kind(SYMBOL)) == LLVMLinkage::LLVMExternalLinkage }
     }
 
     pub fn set_external(self, external: bool) {
         let linkage =
             if external { LLVMLinkage::LLVMExternalLinkage } else { LLVMLinkage::LLVMInternalLinkage };
-        unsafe { LLVMSetLinkage(self.0, linkage) }
+        unsafe { LLVMSetLinkage(self.of_kind(SYMBOL), linkage) }
     }
 
     /// Allows this to share its address with an equal one.
     pub fn set_mergeable(self) {
-        unsafe { LLVMSetUnnamedAddress(self.0, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr) }
+        unsafe { LLVMSetUnnamedAddress(self.of_kind(SYMBOL), LLVMUnnamedAddr::LLVMGlobalUnnamedAddr) }
     }
 
     pub fn initializer(self) -> Option<Self> {
-        Self::maybe(unsafe { LLVMGetInitializer(self.0) })
+        Self::maybe(unsafe { LLVMGetInitializer(self.of_kind(VARIABLE)) })
     }
 
     pub fn set_initializer(self, value: Self) {
         assert!(self.value_type() == value.ty());
-        unsafe { LLVMSetInitializer(self.0, value.0) }
+        unsafe { LLVMSetInitializer(self.of_kind(VARIABLE), value.0) }
     }
 
     pub fn is_immutable(self) -> bool {
-        unsafe { LLVMIsGlobalConstant(self.0) != 0 }
+        unsafe { LLVMIsGlobalConstant(self.of_kind(VARIABLE)) != 0 }
     }
 
     pub fn set_immutable(self) {
-        unsafe { LLVMSetGlobalConstant(self.0, 1) }
+        unsafe { LLVMSetGlobalConstant(self.of_kind(VARIABLE), 1) }
     }
 
     /// Whether the host may write this variable before a launch.
     pub fn is_set_by_host(self) -> bool {
-        unsafe { LLVMIsExternallyInitialized(self.0) != 0 }
+        unsafe { LLVMIsExternallyInitialized(self.of_kind(VARIABLE)) != 0 }
     }
 
     pub fn allow_setting_by_host(self) {
-        unsafe { LLVMSetExternallyInitialized(self.0, 1) }
+        unsafe { LLVMSetExternallyInitialized(self.of_kind(VARIABLE), 1) }
     }
 
     pub fn is_thread_local(self) -> bool {
-        unsafe { LLVMIsThreadLocal(self.0) != 0 }
+        unsafe { LLVMIsThreadLocal(self.of_kind(VARIABLE)) != 0 }
     }
 }

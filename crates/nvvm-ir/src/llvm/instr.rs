@@ -1,11 +1,20 @@
 //! Reading and editing instructions.
 
 use llvm_sys::core::*;
+use llvm_sys::prelude::LLVMValueRef;
 use llvm_sys::{LLVMFastMathAllowContract, LLVMFastMathAllowReassoc, LLVMFastMathNoSignedZeros};
 
 use super::{Block, FloatCmp, IntCmp, Opcode, Ordering, RmwOp, Type, Value, ValueKind, context};
 
+const ACCESSES: &[Opcode] = &[Opcode::Load, Opcode::Store, Opcode::AtomicRmw, Opcode::CmpXchg];
+const ORDERED: &[Opcode] = &[Opcode::Load, Opcode::Store, Opcode::AtomicRmw, Opcode::CmpXchg, Opcode::Fence];
+
 impl Value {
+    #[track_caller]
+    fn instruction(self) -> LLVMValueRef {
+        self.of_kind(&[ValueKind::Instruction])
+    }
+
     /// The opcode of an instruction or constant expression.
     pub fn opcode(self) -> Option<Opcode> {
         let raw = match self.kind() {
@@ -21,21 +30,21 @@ impl Value {
     }
 
     pub fn block(self) -> Block {
-        Block(unsafe { LLVMGetInstructionParent(self.0) })
+        Block(unsafe { LLVMGetInstructionParent(self.instruction()) })
     }
 
     pub fn next(self) -> Option<Self> {
-        Self::maybe(unsafe { LLVMGetNextInstruction(self.0) })
+        Self::maybe(unsafe { LLVMGetNextInstruction(self.instruction()) })
     }
 
     pub fn previous(self) -> Option<Self> {
-        Self::maybe(unsafe { LLVMGetPreviousInstruction(self.0) })
+        Self::maybe(unsafe { LLVMGetPreviousInstruction(self.instruction()) })
     }
 
     /// Deletes an instruction that nothing uses.
     pub fn erase(self) {
         assert!(!self.is_used(), "erasing {self:?}");
-        unsafe { LLVMInstructionEraseFromParent(self.0) }
+        unsafe { LLVMInstructionEraseFromParent(self.instruction()) }
     }
 
     /// Deletes an instruction and gives its users `other` instead.
@@ -48,21 +57,23 @@ impl Value {
 
     /// Takes an instruction out of its block, for [`Builder::insert`](super::Builder::insert).
     pub fn detach(self) -> Self {
-        unsafe { LLVMInstructionRemoveFromParent(self.0) };
+        unsafe { LLVMInstructionRemoveFromParent(self.instruction()) };
         self
     }
 
     /// A copy of an instruction, in no block yet.
     pub fn duplicate(self) -> Self {
-        Self(unsafe { LLVMInstructionClone(self.0) })
+        Self(unsafe { LLVMInstructionClone(self.instruction()) })
     }
 
     pub fn int_cmp(self) -> IntCmp {
-        IntCmp::from_raw(unsafe { LLVMGetICmpPredicate(self.0) }).expect("all predicates are listed")
+        IntCmp::from_raw(unsafe { LLVMGetICmpPredicate(self.of_opcode(&[Opcode::ICmp])) })
+            .expect("all predicates are listed")
     }
 
     pub fn float_cmp(self) -> FloatCmp {
-        FloatCmp::from_raw(unsafe { LLVMGetFCmpPredicate(self.0) }).expect("all predicates are listed")
+        FloatCmp::from_raw(unsafe { LLVMGetFCmpPredicate(self.of_opcode(&[Opcode::FCmp])) })
+            .expect("all predicates are listed")
     }
 
     fn can_wrap(self) -> bool {
@@ -96,7 +107,7 @@ impl Value {
     }
 
     pub fn is_inbounds(self) -> bool {
-        unsafe { LLVMIsInBounds(self.0) != 0 }
+        unsafe { LLVMIsInBounds(self.of_opcode(&[Opcode::Gep])) != 0 }
     }
 
     /// Promises no unsigned or signed wrapping. A constant that the builder folded stays as it is.
@@ -144,69 +155,70 @@ impl Value {
     }
 
     pub fn is_volatile(self) -> bool {
-        unsafe { LLVMGetVolatile(self.0) != 0 }
+        unsafe { LLVMGetVolatile(self.of_opcode(ACCESSES)) != 0 }
     }
 
     pub fn set_volatile(self, volatile: bool) {
-        unsafe { LLVMSetVolatile(self.0, volatile.into()) }
+        unsafe { LLVMSetVolatile(self.of_opcode(ACCESSES), volatile.into()) }
     }
 
     pub fn is_atomic(self) -> bool {
-        unsafe { LLVMIsAtomic(self.0) != 0 }
+        unsafe { LLVMIsAtomic(self.instruction()) != 0 }
     }
 
     /// The ordering of an atomic instruction; for a compare-exchange, its ordering on success.
     pub fn ordering(self) -> Ordering {
         let raw = match self.opcode() {
             Some(Opcode::CmpXchg) => unsafe { LLVMGetCmpXchgSuccessOrdering(self.0) },
-            _ => unsafe { LLVMGetOrdering(self.0) },
+            _ => unsafe { LLVMGetOrdering(self.of_opcode(ORDERED)) },
         };
         Ordering::from_raw(raw).expect("all orderings are listed")
     }
 
     pub fn failure_ordering(self) -> Ordering {
-        Ordering::from_raw(unsafe { LLVMGetCmpXchgFailureOrdering(self.0) })
+        Ordering::from_raw(unsafe { LLVMGetCmpXchgFailureOrdering(self.of_opcode(&[Opcode::CmpXchg])) })
             .expect("all orderings are listed")
     }
 
     pub fn set_ordering(self, ordering: Ordering) {
-        unsafe { LLVMSetOrdering(self.0, ordering.raw()) }
+        unsafe { LLVMSetOrdering(self.of_opcode(ORDERED), ordering.raw()) }
     }
 
     pub fn has_sync_scope(self, name: &str) -> bool {
         unsafe {
-            LLVMGetAtomicSyncScopeID(self.0)
+            LLVMGetAtomicSyncScopeID(self.of_opcode(ORDERED))
                 == LLVMGetSyncScopeID(context(), name.as_ptr().cast(), name.len())
         }
     }
 
     pub fn rmw_op(self) -> Option<RmwOp> {
-        RmwOp::from_raw(unsafe { LLVMGetAtomicRMWBinOp(self.0) })
+        RmwOp::from_raw(unsafe { LLVMGetAtomicRMWBinOp(self.of_opcode(&[Opcode::AtomicRmw])) })
     }
 
     pub fn allocated_type(self) -> Type {
-        Type(unsafe { LLVMGetAllocatedType(self.0) })
+        Type(unsafe { LLVMGetAllocatedType(self.of_opcode(&[Opcode::Alloca])) })
     }
 
     /// The type that the first index of a `getelementptr` steps over.
     pub fn gep_type(self) -> Type {
-        Type(unsafe { LLVMGetGEPSourceElementType(self.0) })
+        Type(unsafe { LLVMGetGEPSourceElementType(self.of_opcode(&[Opcode::Gep])) })
     }
 
     /// The path of an `extractvalue` or `insertvalue`.
     pub fn indices(self) -> Vec<u32> {
-        unsafe { std::slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize) }
-            .to_vec()
+        let count =
+            unsafe { LLVMGetNumIndices(self.of_opcode(&[Opcode::ExtractValue, Opcode::InsertValue])) };
+        unsafe { std::slice::from_raw_parts(LLVMGetIndices(self.0), count as usize) }.to_vec()
     }
 
     /// The lanes that a `shufflevector` picks; `None` is any.
     pub fn shuffle_mask(self) -> Vec<Option<u32>> {
         let lane = |index| u32::try_from(unsafe { LLVMGetMaskValue(self.0, index) }).ok();
-        (0..unsafe { LLVMGetNumMaskElements(self.0) }).map(lane).collect()
+        (0..unsafe { LLVMGetNumMaskElements(self.of_opcode(&[Opcode::ShuffleVector])) }).map(lane).collect()
     }
 
     pub fn callee(self) -> Self {
-        Self(unsafe { LLVMGetCalledValue(self.0) })
+        Self(unsafe { LLVMGetCalledValue(self.of_opcode(&[Opcode::Call])) })
     }
 
     /// The function that this calls, if it is a direct call.
@@ -215,11 +227,13 @@ impl Value {
     }
 
     pub fn call_type(self) -> Type {
-        Type(unsafe { LLVMGetCalledFunctionType(self.0) })
+        Type(unsafe { LLVMGetCalledFunctionType(self.of_opcode(&[Opcode::Call])) })
     }
 
     pub fn args(self) -> Vec<Self> {
-        self.operands().take(unsafe { LLVMGetNumArgOperands(self.0) } as usize).collect()
+        self.operands()
+            .take(unsafe { LLVMGetNumArgOperands(self.of_opcode(&[Opcode::Call])) } as usize)
+            .collect()
     }
 
     /// The values of a phi, each with the block that it comes from.
@@ -227,21 +241,21 @@ impl Value {
         let edge = |index| unsafe {
             (Self(LLVMGetIncomingValue(self.0, index)), Block(LLVMGetIncomingBlock(self.0, index)))
         };
-        (0..unsafe { LLVMCountIncoming(self.0) }).map(edge).collect()
+        (0..unsafe { LLVMCountIncoming(self.of_opcode(&[Opcode::Phi])) }).map(edge).collect()
     }
 
     pub fn add_incoming(self, mut value: Self, mut from: Block) {
-        unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1) }
+        unsafe { LLVMAddIncoming(self.of_opcode(&[Opcode::Phi]), &mut value.0, &mut from.0, 1) }
     }
 
     /// The targets of a terminator. A conditional branch lists its true target first, a switch its default.
     pub fn successors(self) -> impl Iterator<Item = Block> {
-        (0..unsafe { LLVMGetNumSuccessors(self.0) })
+        (0..unsafe { LLVMGetNumSuccessors(self.instruction()) })
             .map(move |at| Block(unsafe { LLVMGetSuccessor(self.0, at) }))
     }
 
     pub fn set_successor(self, index: usize, target: Block) {
-        unsafe { LLVMSetSuccessor(self.0, index as u32, target.0) }
+        unsafe { LLVMSetSuccessor(self.of_opcode(&[Opcode::Br, Opcode::Switch]), index as u32, target.0) }
     }
 
     /// The condition, if this is a conditional branch.
@@ -251,10 +265,10 @@ impl Value {
 
     /// The value with which a switch takes its successor `index`, from 1.
     pub fn case_value(self, index: usize) -> Self {
-        Self(unsafe { LLVMGetSwitchCaseValue(self.0, index as u32) })
+        Self(unsafe { LLVMGetSwitchCaseValue(self.of_opcode(&[Opcode::Switch]), index as u32) })
     }
 
     pub fn add_case(self, value: Self, target: Block) {
-        unsafe { LLVMAddCase(self.0, value.0, target.0) }
+        unsafe { LLVMAddCase(self.of_opcode(&[Opcode::Switch]), value.0, target.0) }
     }
 }

@@ -1,9 +1,24 @@
 //! A thin wrapper of LLVM's C API, with no policy. All of this crate's `unsafe` is here.
 //!
-//! Each thread has one LLVM context, which is never freed, and handles are neither `Send` nor `Sync`.
-//! That is the reason for every `unsafe` block below: a handle always points into a live context of its
-//! own thread. Two duties stay with the caller, as they do in LLVM itself: not to use a value after
-//! erasing it, and to ask a value only what its kind can answer.
+//! Its functions are not marked `unsafe`, yet a wrong use of them can be undefined behaviour. So it is for this crate
+//! and the backend alone.
+//!
+//! # What it promises
+//! - No handle outlives its module or context, because neither is ever freed. `clippy.toml` bans the calls that would.
+//! - No handle reaches another thread. Each thread has its own context, and handles are neither `Send` nor `Sync`.
+//! - Reading an instruction, function, variable or type as a kind that it is not panics, as does an operand or a
+//!   parameter that is out of range.
+//!
+//! # What it does not
+//! - A [`Value`] or [`Block`] dangles once it is erased, by us or by one of LLVM's passes in [`Module::run`] or
+//!   [`Value::run`]. No lifetime could tell, since any pass may erase any value. Keep a handle across those only to
+//!   compare it, or if it is of a function that the passes cannot remove.
+//! - [`Builder`], the constants, attributes and [`Metadata`] take the kinds and types of their operands on trust. LLVM's
+//!   verifier, which runs before and after our passes, finds most such mistakes.
+//!
+//! These rules are the reason for every `unsafe` block below.
+
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 
 mod attrs;
 mod builder;

@@ -117,6 +117,13 @@ impl Type {
         }
     }
 
+    /// The handle, for a call that LLVM defines only for these kinds.
+    #[track_caller]
+    fn of_kind(self, kinds: &[TypeKind]) -> LLVMTypeRef {
+        assert!(kinds.contains(&self.kind()), "expected one of {kinds:?}, found {self:?}");
+        self.0
+    }
+
     pub fn is_int(self) -> bool {
         self.kind() == TypeKind::Int
     }
@@ -152,12 +159,14 @@ impl Type {
     }
 
     pub fn address_space(self) -> u32 {
-        unsafe { LLVMGetPointerAddressSpace(self.0) }
+        unsafe { LLVMGetPointerAddressSpace(self.of_kind(&[TypeKind::Pointer])) }
     }
 
     /// The element type of an array or vector.
     pub fn element(self) -> Self {
-        Self(unsafe { LLVMGetElementType(self.0) })
+        Self(unsafe {
+            LLVMGetElementType(self.of_kind(&[TypeKind::Array, TypeKind::Vector, TypeKind::ScalableVector]))
+        })
     }
 
     /// The number of elements or fields, and 0 for a scalar.
@@ -179,21 +188,22 @@ impl Type {
     }
 
     pub fn is_packed(self) -> bool {
-        unsafe { LLVMIsPackedStruct(self.0) != 0 }
+        unsafe { LLVMIsPackedStruct(self.of_kind(&[TypeKind::Struct])) != 0 }
     }
 
     pub fn result(self) -> Self {
-        Self(unsafe { LLVMGetReturnType(self.0) })
+        Self(unsafe { LLVMGetReturnType(self.of_kind(&[TypeKind::Function])) })
     }
 
     pub fn params(self) -> Vec<Self> {
-        let mut params = vec![self; unsafe { LLVMCountParamTypes(self.0) } as usize];
+        let mut params =
+            vec![self; unsafe { LLVMCountParamTypes(self.of_kind(&[TypeKind::Function])) } as usize];
         unsafe { LLVMGetParamTypes(self.0, params.as_mut_ptr().cast()) };
         params
     }
 
     pub fn is_variadic(self) -> bool {
-        unsafe { LLVMIsFunctionVarArg(self.0) != 0 }
+        unsafe { LLVMIsFunctionVarArg(self.of_kind(&[TypeKind::Function])) != 0 }
     }
 }
 
@@ -213,6 +223,18 @@ mod tests {
             [Type::f16(), Type::bf16(), Type::f32(), Type::f64(), Type::f128()].map(Type::float_width);
         assert_eq!(widths, [16, 16, 32, 64, 128].map(Some));
         assert_eq!(Type::int(16).float_width(), None);
+    }
+
+    #[test]
+    #[should_panic = "expected one of [Function], found i32"]
+    fn a_type_is_not_read_as_another_kind() {
+        Type::int(32).result();
+    }
+
+    #[test]
+    #[should_panic = "expected one of [Instruction], found i32 7"]
+    fn nor_is_a_value() {
+        crate::llvm::Value::u32(7).block();
     }
 
     #[test]

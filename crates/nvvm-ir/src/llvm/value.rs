@@ -6,7 +6,7 @@ use llvm_sys::LLVMValueKind;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
 
-use super::{Type, copy_text, take_message};
+use super::{Opcode, Type, copy_text, take_message};
 
 /// An instruction, constant, argument, function or global.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,6 +61,23 @@ impl Value {
         }
     }
 
+    /// The handle, for a call that LLVM defines only for these kinds.
+    #[track_caller]
+    pub(super) fn of_kind(self, kinds: &[ValueKind]) -> LLVMValueRef {
+        assert!(kinds.contains(&self.kind()), "expected one of {kinds:?}, found {self:?}");
+        self.0
+    }
+
+    /// Likewise for these opcodes.
+    #[track_caller]
+    pub(super) fn of_opcode(self, opcodes: &[Opcode]) -> LLVMValueRef {
+        assert!(
+            self.opcode().is_some_and(|it| opcodes.contains(&it)),
+            "expected one of {opcodes:?}, found {self:?}"
+        );
+        self.0
+    }
+
     pub fn is_instruction(self) -> bool {
         self.kind() == ValueKind::Instruction
     }
@@ -83,6 +100,7 @@ impl Value {
 
     /// The number of operands of an instruction or constant.
     pub fn operand_count(self) -> u32 {
+        assert!(self.is_instruction() || self.is_constant(), "{self:?} has no operands");
         unsafe { LLVMGetNumOperands(self.0) as u32 }
     }
 
@@ -96,6 +114,7 @@ impl Value {
     }
 
     pub fn set_operand(self, index: u32, value: Self) {
+        assert!(index < self.operand_count());
         unsafe { LLVMSetOperand(self.0, index, value.0) }
     }
 
@@ -119,11 +138,25 @@ impl Value {
 
     /// The alignment of a global, stack slot or memory access.
     pub fn align(self) -> u32 {
-        unsafe { LLVMGetAlignment(self.0) }
+        unsafe { LLVMGetAlignment(self.with_alignment()) }
     }
 
     pub fn set_align(self, bytes: u32) {
-        unsafe { LLVMSetAlignment(self.0, bytes) }
+        unsafe { LLVMSetAlignment(self.with_alignment(), bytes) }
+    }
+
+    #[track_caller]
+    fn with_alignment(self) -> LLVMValueRef {
+        match self.kind() {
+            ValueKind::Global | ValueKind::Function => self.0,
+            _ => self.of_opcode(&[
+                Opcode::Alloca,
+                Opcode::Load,
+                Opcode::Store,
+                Opcode::AtomicRmw,
+                Opcode::CmpXchg,
+            ]),
+        }
     }
 }
 

@@ -48,20 +48,21 @@ unsafe impl GlobalAlloc for Malloc {
     }
 }
 
-// SAFETY, for all below: `alloc` calls these with valid layouts and with its own blocks.
-
 #[unsafe(no_mangle)]
 unsafe fn __nvvm_default___rust_alloc(size: usize, align: usize) -> *mut u8 {
+    // SAFETY: `alloc` passes a valid layout, whose size is not 0.
     unsafe { Malloc.alloc(Layout::from_size_align_unchecked(size, align)) }
 }
 
 #[unsafe(no_mangle)]
 unsafe fn __nvvm_default___rust_alloc_zeroed(size: usize, align: usize) -> *mut u8 {
+    // SAFETY: `alloc` passes a valid layout, whose size is not 0.
     unsafe { Malloc.alloc_zeroed(Layout::from_size_align_unchecked(size, align)) }
 }
 
 #[unsafe(no_mangle)]
 unsafe fn __nvvm_default___rust_dealloc(block: *mut u8, size: usize, align: usize) {
+    // SAFETY: `alloc` passes one of its own blocks, with its layout.
     unsafe { Malloc.dealloc(block, Layout::from_size_align_unchecked(size, align)) }
 }
 
@@ -72,6 +73,7 @@ unsafe fn __nvvm_default___rust_realloc(
     align: usize,
     new_size: usize,
 ) -> *mut u8 {
+    // SAFETY: `alloc` passes one of its own blocks, with its layout.
     unsafe { Malloc.realloc(block, Layout::from_size_align_unchecked(size, align), new_size) }
 }
 
