@@ -27,7 +27,7 @@ pub struct Build {
 }
 
 /// Where a build's input and intermediate files are.
-struct Places {
+struct Paths {
     input: PathBuf,
     /// The folder of all builds of the input's workspace. One build at a time uses it.
     shared: PathBuf,
@@ -47,7 +47,7 @@ pub(crate) fn run(builder: &CudaBuilder) -> Result<Build> {
 }
 
 fn build(builder: &CudaBuilder) -> Result<Build> {
-    let places = Places::of(builder)?;
+    let paths = Paths::of(builder)?;
     let mut archs = [&[builder.arch][..], &builder.more_archs].concat();
     archs.sort();
     archs.dedup();
@@ -61,12 +61,12 @@ fn build(builder: &CudaBuilder) -> Result<Build> {
     let mut sessions = sessions.collect::<Result<Vec<_>>>()?;
     let mut inputs = Inputs::default();
 
-    let _lock = nvvm_setup::lock(&places.shared.join("build.lock"))?;
-    fs::create_dir_all(&places.own).cannot("create", &places.own)?;
+    let _lock = nvvm_setup::lock(&paths.shared.join("build.lock"))?;
+    fs::create_dir_all(&paths.own).cannot("create", &paths.own)?;
     let (mut files, mut resources) = (Vec::new(), Vec::new());
     for session in &mut sessions {
         add_tools(session, &mut inputs)?;
-        let ptx = compile(builder, session, &places, &mut inputs)?;
+        let ptx = compile(builder, session, &paths, &mut inputs)?;
         if builder.report
             || builder.budget.is_some()
             || matches!(builder.output, Output::Cubin | Output::Fatbin)
@@ -112,7 +112,7 @@ fn build(builder: &CudaBuilder) -> Result<Build> {
         write_launchers(&host::out_dir().unwrap_or_default().join(file), &result, &files)?;
     }
     if let Some(out_dir) = host::out_dir() {
-        inputs.report(&out_dir.join("absent-inputs").join(places.own.file_name().unwrap_or_default()));
+        inputs.report(&out_dir.join("absent-inputs").join(paths.own.file_name().unwrap_or_default()));
     }
     Ok(Build { path, resources })
 }
@@ -133,7 +133,7 @@ fn write_launchers(file: &Path, image: &Path, files: &[(NvvmArch, PathBuf)]) -> 
     deliver(&draft, file)
 }
 
-impl Places {
+impl Paths {
     fn of(builder: &CudaBuilder) -> Result<Self> {
         let is_file =
             builder.input.extension().is_some_and(|extension| extension == "rs") && builder.input.is_file();
@@ -167,10 +167,10 @@ impl Places {
 fn compile(
     builder: &CudaBuilder,
     session: &mut Session,
-    places: &Places,
+    paths: &Paths,
     inputs: &mut Inputs,
 ) -> Result<PathBuf> {
-    let ptx = places.ptx(session.arch);
+    let ptx = paths.ptx(session.arch);
     let wants_ir = builder.emit == Some(EmitOption::LlvmIr)
         || builder.final_module_path.is_some()
         || !builder.cuda_sources.is_empty();
@@ -186,17 +186,11 @@ fn compile(
         host::show(&format!("the dumps go to {}", dir.display()));
         session.options.dump_dir = std::path::absolute(&dir).cannot("find", &dir)?;
     }
-    if places.input.is_file() {
-        file::compile(session, &places.input, builder.kind, &builder.build_args, &ptx, inputs)?;
+    if paths.input.is_file() {
+        file::compile(session, &paths.input, builder.kind, &builder.build_args, &ptx, inputs)?;
     } else {
-        let built = cargo::compile(
-            session,
-            &places.input,
-            builder.kind,
-            &builder.build_args,
-            &places.shared,
-            inputs,
-        )?;
+        let built =
+            cargo::compile(session, &paths.input, builder.kind, &builder.build_args, &paths.shared, inputs)?;
         deliver(&built, &ptx)?;
     }
     if !builder.cuda_sources.is_empty() {

@@ -23,25 +23,32 @@ import! {
 }
 
 family! {
-    (PREFIX, SCOPE, WHO, UNSAFE, SAFETY) in [
-        ("Block", block, "one block's threads", unsafe, "# Safety\nNo thread of another block accesses it meanwhile."),
-        ("", device, "one device's threads", , ""),
-        ("System", system, "the host and every device", , ""),
+    (OF_F32, OF_F64, OF_U32, OF_I32, OF_U64, OF_I64, SCOPE, CUDA_SCOPE, WHO, UNSAFE, SAFETY) in [
+        (
+            BlockAtomicF32, BlockAtomicF64, BlockAtomicU32, BlockAtomicI32, BlockAtomicU64, BlockAtomicI64,
+            block, "_block", "one block's threads", unsafe, "# Safety\nNo thread of another block accesses it meanwhile."
+        ),
+        (AtomicF32, AtomicF64, AtomicU32, AtomicI32, AtomicU64, AtomicI64, device, "", "one device's threads", , ""),
+        (
+            SystemAtomicF32, SystemAtomicF64, SystemAtomicU32, SystemAtomicI32, SystemAtomicU64, SystemAtomicI64,
+            system, "_system", "the host and every device", , ""
+        ),
     ],
-    (SUFFIX, T, BITS, PLUS, MINUS) in [
-        (F32, f32, 32, add, sub), (U32, u32, 32, wrapping_add, wrapping_sub), (I32, i32, 32, wrapping_add, wrapping_sub),
-        (F64, f64, 64, add, sub), (U64, u64, 64, wrapping_add, wrapping_sub), (I64, i64, 64, wrapping_add, wrapping_sub),
+    (ATOMIC, T, BITS, PLUS, MINUS) in [
+        (OF_F32, f32, 32, add, sub), (OF_F64, f64, 64, add, sub),
+        (OF_U32, u32, 32, wrapping_add, wrapping_sub), (OF_I32, i32, 32, wrapping_add, wrapping_sub),
+        (OF_U64, u64, 64, wrapping_add, wrapping_sub), (OF_I64, i64, 64, wrapping_add, wrapping_sub),
     ] =>
 
     #[doc = concat!("An `", stringify!(T), "` whose operations are atomic for ", WHO, ".")]
     #[derive(Debug, Default)]
     #[repr(transparent)]
-    pub struct [<PREFIX Atomic SUFFIX>](UnsafeCell<T>);
+    pub struct ATOMIC(UnsafeCell<T>);
 
     // SAFETY: every access is atomic in the scope, and a block's are `unsafe`.
-    unsafe impl Sync for [<PREFIX Atomic SUFFIX>] {}
+    unsafe impl Sync for ATOMIC {}
 
-    impl [<PREFIX Atomic SUFFIX>] {
+    impl ATOMIC {
         /// An atomic holding `value`.
         #[inline(always)]
         pub const fn new(value: T) -> Self {
@@ -107,17 +114,21 @@ family! {
         }
 
         each! {
-            (NAME, OP, DOC, NEW) in [
-                (fetch_add, add, "Adds `value`", old.PLUS(value)),
-                (fetch_sub, sub, "Subtracts `value`", old.MINUS(value)),
-                (fetch_and, and, "Ands the bits with `value`'s", Self::value(Self::bits(old) & Self::bits(value))),
-                (fetch_or, or, "Ors the bits with `value`'s", Self::value(Self::bits(old) | Self::bits(value))),
-                (fetch_xor, xor, "Flips the bits set in `value`", Self::value(Self::bits(old) ^ Self::bits(value))),
-                (swap, exch, "Writes `value`", { let _ = old; value }),
-                (fetch_min, min, "Keeps the lesser", old.min(value)),
-                (fetch_max, max, "Keeps the greater", old.max(value)),
+            (NAME, CUDA, OP, DOC, NEW) in [
+                (fetch_add, "atomicAdd", add, "Adds `value`", old.PLUS(value)),
+                (fetch_sub, "atomicSub", sub, "Subtracts `value`", old.MINUS(value)),
+                (fetch_and, "atomicAnd", and, "Ands the bits with `value`'s",
+                    Self::value(Self::bits(old) & Self::bits(value))),
+                (fetch_or, "atomicOr", or, "Ors the bits with `value`'s",
+                    Self::value(Self::bits(old) | Self::bits(value))),
+                (fetch_xor, "atomicXor", xor, "Flips the bits set in `value`",
+                    Self::value(Self::bits(old) ^ Self::bits(value))),
+                (swap, "atomicExch", exch, "Writes `value`", { let _ = old; value }),
+                (fetch_min, "atomicMin", min, "Keeps the lesser", old.min(value)),
+                (fetch_max, "atomicMax", max, "Keeps the greater", old.max(value)),
             ] =>
             #[doc = concat!(DOC, ", and returns the old value.\n\n", SAFETY)]
+            #[doc(alias = text!(CUDA CUDA_SCOPE))]
             #[inline(always)]
             pub UNSAFE fn NAME(&self, value: T, order: Ordering) -> T {
                 if let Some(old) = self.update_on_stack(|old| NEW) {
@@ -131,6 +142,7 @@ family! {
         /// Writes `new` if the bits are those of `current`. Returns the old value, as `Ok` if it wrote.
         ///
         #[doc = SAFETY]
+        #[doc(alias = text!("atomicCAS" CUDA_SCOPE))]
         #[inline(always)]
         pub UNSAFE fn compare_exchange(&self, current: T, new: T, success: Ordering, failure: Ordering) -> Result<T, T> {
             let order = covering(success, failure);
