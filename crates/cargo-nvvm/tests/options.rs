@@ -73,10 +73,6 @@ fn assert_float_options_work(build: impl Fn(Option<FloatOption>) -> String) {
     }
 }
 
-fn set(builder: CudaBuilder, option: Option<FloatOption>) -> CudaBuilder {
-    option.into_iter().fold(builder, |builder, (_, set, _)| set(builder))
-}
-
 #[test]
 fn float_flags_reach_the_ptx() {
     let folder = with_kernel(FLOATS);
@@ -89,22 +85,31 @@ fn float_options_reach_both_sides_of_linked_code() {
     let cpp = "extern \"C\" __global__ void other(float a, float b, float c, float *out) {\n\
                out[0] = a / b; out[1] = sqrtf(c); out[2] = a * b + c;\n}\n";
     folder.write("other.cu", cpp);
+    let linked = builder(&folder).link_cuda(folder.path("other.cu"));
     assert_float_options_work(|option| {
-        let ptx = built(set(builder(&folder), option).link_cuda(folder.path("other.cu")));
+        let ptx = built(option.iter().fold(linked.clone(), |builder, (_, set, _)| set(builder)));
         assert!(ptx.contains(".entry floats(") && ptx.contains(".entry other("), "{ptx}");
         ptx
     });
+    let all = built(FLOAT_OPTIONS.iter().fold(linked, |builder, (_, set, _)| set(builder)));
+    assert!(FLOAT_OPTIONS.iter().all(|(.., instruction)| !all.contains(instruction)), "{all}");
 }
 
 #[test]
-fn float_options_reach_lto_ir() {
+fn float_flags_are_in_lto_ir_or_named_for_its_linker() {
     let folder = with_kernel(FLOATS);
     fs::create_dir(folder.path("lib64")).unwrap();
     std::os::unix::fs::symlink(toolkit().join("lib/libnvvm.so.4"), folder.path("lib64/libnvvm.so")).unwrap();
     assert_float_options_work(|option| {
-        let lto_ir = set(builder(&folder), option).output(Output::LtoIr).build().unwrap();
+        let mut build = folder.nvvm("build k.rs --release --emit lto-ir -o k.ltoir");
+        let warning = succeeds(build.args(option.map(|it| it.0))).stderr;
+        let advised = warning.split('`').filter(|part| part.starts_with("-Xnvvm"));
         let mut nvlink = folder.command(toolkit().join("bin/nvlink"));
-        succeeds(nvlink.args("--arch sm_75 -dlto --emit-ptx --nvvmpath . -o k.ptx".split(' ')).arg(lto_ir));
+        succeeds(
+            nvlink
+                .args("--arch sm_75 -dlto --emit-ptx --nvvmpath . -o k.ptx k.ltoir".split(' '))
+                .args(advised),
+        );
         folder.read("k.ptx")
     });
 }
@@ -142,7 +147,7 @@ fn a_table_goes_to_constant_memory() {
 fn the_libm_crate_can_keep_its_own_code() {
     let folder =
         with_kernel("#[cuda_std::kernel]\npub unsafe fn f(x: *mut f32) { unsafe { *x = libm::sinf(*x) } }\n");
-    folder.write("libm.rs", "#![no_std]\npub fn sinf(x: f32) -> f32 { x * x }\n");
+    folder.write("libm.rs", "#![no_std]\n#[inline(never)]\npub fn sinf(x: f32) -> f32 { x * x }\n");
     let mut rustc = cuda_builder::internal::Session::new(&builder(&folder)).unwrap().bare_command();
     succeeds(rustc.args(["libm.rs", "--crate-type=rlib"]).current_dir(folder.path("")));
     let ir = |flag| built_with(&folder, &format!("--emit nvvm-ir {flag}-- --extern=libm=liblibm.rlib"));

@@ -31,6 +31,21 @@ pub(crate) fn compile(session: &Session, ir: &Path, output: &Path) -> Result<()>
     Ok(fs::write(output, bytes).cannot("write", output)?)
 }
 
+/// The float options that act only as the linker makes PTX. nvlink 13.0 does not take them from its inputs, not even
+/// from nvcc's. Approximate square roots are in the code already, and it refuses to be told of them again.
+fn linker_flags(session: &Session) -> Vec<String> {
+    let flags = session.options.libnvvm_flags.iter().filter(|flag| **flag != NvvmOption::FastSqrt);
+    flags.map(|flag| format!("-Xnvvm={flag}")).collect()
+}
+
+/// Tells a user who links the LTO IR which options that linker must be given.
+pub(crate) fn advise(session: &Session) {
+    let flags = linker_flags(session).join(" ");
+    if !flags.is_empty() {
+        host::warn(&format!("LTO IR cannot hold these float options: give nvlink `{flags}`"));
+    }
+}
+
 /// The linker drops a kernel that no device code mentions, and folds a variable that only the host sets, unless they
 /// stand in `llvm.used`.
 fn with_exports_kept(ir: String) -> String {
@@ -96,7 +111,7 @@ pub(crate) fn link_cuda(
     }
     let mut nvlink = Command::new(toolkit.tool("nvlink")?);
     nvlink.args(["--arch", session.arch.sm_name(), "-dlto", "--emit-ptx", "--nvvmpath"]).arg(&nvvm);
-    nvlink.args(objects).arg("-o").arg(ptx);
+    nvlink.args(linker_flags(session)).args(objects).arg("-o").arg(ptx);
     run(nvlink)?;
     // It ends the text with NULs.
     let text = fs::read_to_string(ptx).cannot("read", ptx)?;

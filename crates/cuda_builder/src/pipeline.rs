@@ -98,6 +98,7 @@ fn build(builder: &CudaBuilder) -> Result<Build> {
     }
     if builder.output == Output::LtoIr {
         lto::compile(&sessions[0], &ptx.with_extension("ll"), &result)?;
+        lto::advise(&sessions[0]);
     }
     let path = builder.ptx_file_copy_path.clone().unwrap_or_else(|| result.clone());
     deliver(&result, &path)?;
