@@ -35,6 +35,7 @@ fn assert_negation_wraps(ptx: &str) {
     let device = Device::new().unwrap();
     let kernel = device.load(ptx.as_bytes()).unwrap().kernel("negate").unwrap();
     let mut out = device.zeros::<[i32; 4]>(1).unwrap();
+    // SAFETY: these are the parameters of `negate`.
     unsafe { kernel.call().value(i16::MIN).output(&mut out).launch(Launch::new(1, 1)) }.unwrap();
     assert_eq!(out.to_vec().unwrap(), [[-32768, -32768, 32767, 32767]]);
 }

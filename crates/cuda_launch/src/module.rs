@@ -34,8 +34,8 @@ impl Drop for Loaded {
         // Unloading fails only after a fault, which has been or will be reported by another call.
         match (&*self.device.0, self.decoded.take()) {
             (Backend::Simulator(simulated), Some(module)) => drop(lock(simulated).simulator.unload(module)),
-            // SAFETY: no kernel of it is left to launch.
             (Backend::Gpu(gpu), _) => {
+                // SAFETY: no kernel of it is left to launch.
                 drop(gpu.attempt("unload", || unsafe { result::module::unload(self.handle) }))
             }
             _ => {}

@@ -10,16 +10,16 @@ use cuda_std_macros::family;
 /// It has no padding and no pointers, and every bit pattern is a value.
 pub unsafe trait Plain: Copy {}
 
-family! { T in [u8, i8, u16, i16, u32, i32, u64, i64, u128, i128, usize, isize, f32, f64] =>
-    // SAFETY: any bits make a number.
-    unsafe impl Plain for T {}
+macro_rules! plain {
+    ($($number:ty),*) => {$(
+        // SAFETY: any bits make a number.
+        unsafe impl Plain for $number {}
+    )*};
 }
 
+plain!(u8, i8, u16, i16, u32, i32, u64, i64, u128, i128, usize, isize, f32, f64);
 #[cfg(feature = "half")]
-family! { T in [half::f16, half::bf16] =>
-    // SAFETY: any bits make a number.
-    unsafe impl Plain for T {}
-}
+plain!(half::f16, half::bf16);
 
 // SAFETY: an array adds no padding.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}

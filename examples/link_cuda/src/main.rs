@@ -24,6 +24,8 @@ fn main() -> cuda_launch::Result<()> {
 #[test]
 fn linking_keeps_the_statics_that_only_the_host_uses() {
     let module = Kernels::load(&Device::simulator()).unwrap().module;
+    // SAFETY: any bits make a number.
     assert_eq!(unsafe { module.read_static::<u64>("RUST_PANIC_REPORT") }.unwrap(), 0);
+    // SAFETY: likewise.
     assert!(unsafe { module.read_static::<u32>("RUST_STACK_BYTES") }.is_ok());
 }

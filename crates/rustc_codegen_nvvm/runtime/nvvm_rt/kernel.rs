@@ -109,6 +109,7 @@ static mut RUST_PANIC_REPORT: *mut Report = core::ptr::null_mut();
 #[inline(always)]
 unsafe fn copy<const N: usize>(from: *const u8, length: u32, to: *mut [u8; N]) -> u32 {
     let length = length.min(N as u32);
+    // SAFETY: the caller passes `length` readable bytes and a writable array, which `length` now fits.
     unsafe {
         asm!(
             r#"{{

@@ -26,6 +26,7 @@ static mut CHANNEL: *mut Channel = core::ptr::null_mut();
 /// # Safety
 /// The channel must stay valid, and only one thread may run.
 pub unsafe fn open(channel: *mut Channel) {
+    // SAFETY: only one thread runs.
     unsafe { CHANNEL = channel };
 }
 

@@ -25,10 +25,10 @@ unsafe impl GlobalAlloc for System {
 // SAFETY: a block with a size is `Malloc`'s, and one without needs no memory.
 unsafe impl Allocator for System {
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
-        // SAFETY: the size is not zero.
         let block = if layout.size() == 0 {
             Some(layout.dangling_ptr())
         } else {
+            // SAFETY: the size is not zero.
             NonNull::new(unsafe { self.alloc(layout) })
         };
         Ok(NonNull::slice_from_raw_parts(block.ok_or(AllocError)?, layout.size()))
