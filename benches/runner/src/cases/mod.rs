@@ -1,6 +1,8 @@
 //! The launch shape and arguments of each kernel in `benches/kernels`.
 
 mod batch_1;
+mod batch_2;
+mod batch_3;
 mod classic;
 
 use fastrand::Rng;
@@ -70,6 +72,8 @@ pub struct Group {
 pub const GROUPS: &[Group] = &[
     Group { name: "classic", kernels: classic::KERNELS, case: classic::case },
     Group { name: "batch_1", kernels: batch_1::KERNELS, case: batch_1::case },
+    Group { name: "batch_2", kernels: batch_2::KERNELS, case: batch_2::case },
+    Group { name: "batch_3", kernels: batch_3::KERNELS, case: batch_3::case },
 ];
 
 impl Group {
