@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use crate::{Ending, Expectation, FILL, Input, Panic, Shape, Stores};
 
@@ -13,6 +14,8 @@ const MOST_ENDING: usize = 14;
 const MOST_PANICKING: usize = 10;
 /// An input on which the threads make more trips than this, together, is left out.
 const TRIPS: u32 = 4000;
+/// A batch takes a fraction of a second.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 thread_local! {
     static TRIPS_LEFT: Cell<u32> = const { Cell::new(0) };
@@ -109,6 +112,11 @@ pub fn barrier() -> impl Future<Output = ()> {
 
 /// Prints an [`Expectation`] for each kernel, as a JSON list.
 pub fn main(kernels: &[Kernel]) {
+    std::thread::spawn(|| {
+        std::thread::sleep(PATIENCE);
+        eprintln!("some kernel has a long loop without a `tick!`");
+        std::process::exit(1)
+    });
     std::panic::set_hook(Box::new(|info| {
         let (at, message) = (info.location().expect("a panic has a place"), info.payload_as_str());
         let message = message.unwrap_or_default().to_owned();

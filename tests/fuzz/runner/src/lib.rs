@@ -10,7 +10,7 @@ use nvvm_fuzz_oracle::{Ending, Expectation, FILL, Input, Panic, Stores};
 use crate::gpu::Report;
 
 /// Far more than the oracle's trips need, so that reaching it means a hang.
-const INSTRUCTIONS: u64 = 50_000_000;
+const INSTRUCTIONS: u64 = 200_000_000;
 /// The words after the output, which no thread may write.
 const GUARD: usize = 8;
 

@@ -115,7 +115,11 @@ impl Writer {
         while self.tape.chance(25) {
             range += &match self.tape.below(6) {
                 0 => ".take(n)".to_owned(),
-                1 => format!(".step_by({})", self.tape.pick(&["2", "3", "s % 4 + 1", "s"])),
+                // Behind another adapter, a huge step is a long loop without a `tick!`.
+                1 => {
+                    let any = if range.contains(").") { "s % 300" } else { "s" };
+                    format!(".step_by({})", self.tape.pick(&["2", "3", "s % 4 + 1", any]))
+                }
                 2 => ".skip(s % 5)".to_owned(),
                 3 => format!(".chain(0..s as {ty} & 3)"),
                 _ => {
