@@ -96,7 +96,7 @@ impl<'a> Function<'a> {
             "call" => return self.mentions.extend(instruction.operands.words()),
             _ => return,
         }
-        (block.closed, block.place) = (!instruction.is_guarded, place);
+        (block.closed, block.place) = (instruction.guard.is_none(), place);
         self.blocks.push(Block::default());
     }
 

@@ -20,8 +20,8 @@ pub enum Statement<'a> {
 pub struct Instruction<'a> {
     /// From its guard to its semicolon.
     pub span: Span,
-    /// Whether a predicate decides if it runs.
-    pub is_guarded: bool,
+    /// The predicate that decides if it runs, negated or not.
+    pub guard: Option<&'a str>,
     /// The operation with its modifiers: `ld.global.u32`.
     pub opcode: &'a str,
     /// What follows that.
@@ -58,15 +58,15 @@ fn statement<'a>(body: &mut Lexer<'a>) -> Option<Statement<'a>> {
         Token::Directive(_) => return Some(Statement::Directive(body.until(b';'))),
         _ => {}
     }
-    let is_guarded = body.eat(b'@');
-    if is_guarded {
+    let mut guard = None;
+    if body.eat(b'@') {
         body.eat(b'!');
-        body.advance();
+        guard = Some(body.word().ok()?);
     }
     let Token::Word(word) = body.advance() else { return None };
     if body.eat(b':') {
         return Some(Statement::Label(word));
     }
     let operands = body.until(b';');
-    Some(Statement::Instruction(Instruction { span: start..body.passed, is_guarded, opcode: word, operands }))
+    Some(Statement::Instruction(Instruction { span: start..body.passed, guard, opcode: word, operands }))
 }

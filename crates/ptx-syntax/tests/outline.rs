@@ -48,7 +48,7 @@ fn outline(ptx: &str) -> Vec<String> {
             Statement::Location(it) => format!("  at {:?} in {:?}", it.position, it.inlined_at),
             Statement::Directive(tokens) => format!("  {}", tokens.next),
             Statement::Instruction(it) => {
-                format!("  {} {}: {}", it.is_guarded, it.operation(), &ptx[it.span])
+                format!("  {} {}: {}", it.guard.is_some(), it.operation(), &ptx[it.span])
             }
         }));
     }

@@ -3,7 +3,9 @@
 mod callees;
 mod negation;
 mod order;
+mod unrolling;
 
 pub use callees::keep_callees;
 pub use negation::widen_negations;
 pub use order::sort_variables;
+pub use unrolling::{LARGE_STEP, keep_loops_rolled};

@@ -18,7 +18,7 @@ pub fn widen_negations(ptx: &str) -> String {
 fn widened(instruction: Instruction<'_>) -> Option<String> {
     use Token::{Mark, Number, Word};
 
-    let operation = instruction.opcode.strip_suffix(".s16").filter(|_| !instruction.is_guarded)?;
+    let operation = instruction.opcode.strip_suffix(".s16").filter(|_| instruction.guard.is_none())?;
     let operands: Vec<_> = instruction.operands.tokens().map(|(_, token)| token).collect();
     let (operation, result, inputs) = match (operation, &operands[..]) {
         ("sub", &[Word(result), _, Number("0"), _, Word(input)]) => ("neg", result, vec![input]),

@@ -1,0 +1,156 @@
+//! Keeps ptxas from unrolling the loops whose trips it may miscount.
+//!
+//! ptxas 13.0 unrolls a loop with a constant step by the difference between its counter and its bound. If the loop ends
+//! on `<` or another ordering, it assumes that the counter moves towards the bound, starts on the near side of it, is
+//! less than half its range away, and never wraps. If it ends on `!=`, it assumes only that 16 steps do not overflow.
+//! This is done to the PTX because libnvvm has by then unrolled most counted loops itself, and given them a `!=`.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use ptx_syntax::{Instruction, Lexer, Statement, Token};
+
+/// The least step that is not trusted.
+pub const LARGE_STEP: u64 = 1 << 24;
+
+/// Puts `.pragma "nounroll"` on each loop but those that take small steps until two values are equal.
+pub fn keep_loops_rolled(ptx: &str) -> String {
+    let bodies = ptx_syntax::items(ptx).filter_map(|item| item.function()?.body.clone());
+    let places = bodies.flat_map(|body| doubtful_headers(&blocks(body)));
+    ptx_syntax::replace(ptx, places.map(|place| (place..place, ".pragma \"nounroll\";\n\t")))
+}
+
+/// The statements from one of libnvvm's labels to the next.
+#[derive(Default)]
+struct Block<'a> {
+    instructions: Vec<Instruction<'a>>,
+    successors: Vec<usize>,
+    is_marked: bool,
+}
+
+fn blocks(body: Lexer<'_>) -> Vec<Block<'_>> {
+    let (mut blocks, mut numbers, mut mentions) = (vec![Block::default()], HashMap::new(), Vec::new());
+    for statement in ptx_syntax::statements(body) {
+        let number = blocks.len() - 1;
+        let block = &mut blocks[number];
+        match statement {
+            // Any other label is part of a user's assembly, or of debug information.
+            Statement::Label(name) if name.starts_with("$L__BB") || name.starts_with("$L_brx") => {
+                let leaves = |last: &Instruction<'_>| {
+                    last.guard.is_none() && matches!(last.operation(), "bra" | "brx" | "ret")
+                };
+                if !block.instructions.last().is_some_and(leaves) {
+                    block.successors.push(number + 1);
+                }
+                numbers.insert(name, number + 1);
+                blocks.push(Block::default());
+            }
+            Statement::Directive(tokens) => match tokens.next {
+                Token::Directive("pragma") => block.is_marked |= block.instructions.is_empty(),
+                Token::Directive("branchtargets") => mentions.push((number, tokens)),
+                _ => {}
+            },
+            Statement::Instruction(instruction) => {
+                if matches!(instruction.operation(), "bra" | "brx") {
+                    mentions.push((number, instruction.operands.clone()));
+                }
+                block.instructions.push(instruction);
+            }
+            Statement::Label(_) | Statement::Location(_) => {}
+        }
+    }
+    for (number, tokens) in mentions {
+        blocks[number].successors.extend(tokens.words().filter_map(|word| numbers.get(word)));
+    }
+    blocks
+}
+
+/// Where the first instructions of the loops that must stay rolled are.
+fn doubtful_headers(blocks: &[Block<'_>]) -> BTreeSet<usize> {
+    let mut predecessors = vec![Vec::new(); blocks.len()];
+    for (number, block) in blocks.iter().enumerate() {
+        block.successors.iter().for_each(|&next| predecessors[next].push(number));
+    }
+    let is_doubtful = |&(latch, header): &(usize, usize)| {
+        let (mut inside, mut pending) = (HashSet::from([header]), vec![latch]);
+        while let Some(number) = pending.pop() {
+            if inside.insert(number) {
+                pending.extend(&predecessors[number]);
+            }
+        }
+        !ends_on_equality(&blocks[latch])
+            || inside.iter().flat_map(|&number| &blocks[number].instructions).any(takes_large_step)
+    };
+    let unmarked = back_edges(blocks).into_iter().filter(|&(_, header)| !blocks[header].is_marked);
+    let first = |header| blocks[header..].iter().find_map(|block: &Block<'_>| block.instructions.first());
+    unmarked.filter(is_doubtful).filter_map(|(_, header)| Some(first(header)?.span.start)).collect()
+}
+
+/// The edges that lead a depth-first search back into its own path.
+fn back_edges(blocks: &[Block<'_>]) -> Vec<(usize, usize)> {
+    let (mut seen, mut is_on_path) = (vec![false; blocks.len()], vec![false; blocks.len()]);
+    let (mut path, mut edges) = (vec![(0, blocks[0].successors.iter())], Vec::new());
+    while let Some((from, successors)) = path.last_mut() {
+        (seen[*from], is_on_path[*from]) = (true, true);
+        match successors.next() {
+            Some(&to) if is_on_path[to] => edges.push((*from, to)),
+            Some(&to) if !seen[to] => path.push((to, blocks[to].successors.iter())),
+            Some(_) => {}
+            None => {
+                is_on_path[*from] = false;
+                path.pop();
+            }
+        }
+    }
+    edges
+}
+
+/// Whether each conditional branch of a block, and it has one, follows a test for equality in the block.
+fn ends_on_equality(block: &Block<'_>) -> bool {
+    let is_equality =
+        |test: &Instruction<'_>| test.opcode.starts_with("setp.eq.") || test.opcode.starts_with("setp.ne.");
+    let (mut equalities, mut has_branch) = (HashSet::new(), false);
+    for instruction in &block.instructions {
+        match (instruction.guard, instruction.operands.next) {
+            (Some(guard), _) if instruction.operation() == "bra" && !equalities.contains(guard) => {
+                return false;
+            }
+            (Some(_), _) if instruction.operation() == "bra" => has_branch = true,
+            (None, Token::Word(result)) if is_equality(instruction) => _ = equalities.insert(result),
+            _ => {}
+        }
+    }
+    has_branch
+}
+
+fn takes_large_step(instruction: &Instruction<'_>) -> bool {
+    let is_large = |(_, token)| matches!(token, Token::Number(digits) if digits.parse().is_ok_and(|step: u64| step >= LARGE_STEP));
+    matches!(instruction.operation(), "add" | "sub") && instruction.operands.clone().tokens().any(is_large)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks that the pragma goes where the body has a `*`, and only there.
+    fn check(body: &str) {
+        let function = |mark| format!(".func f() {{ {} }}", body.replace('*', mark));
+        assert_eq!(keep_loops_rolled(&function("")), function(".pragma \"nounroll\";\n\t"));
+    }
+
+    #[test]
+    fn only_small_steps_towards_an_equality_are_left_to_ptxas() {
+        check("$L__BB0_1: add.s32 %r1, %r1, -4; setp.ne.s32 %p1, %r1, %r2; @%p1 bra $L__BB0_1; ret;");
+        check("$L__BB0_1: *add.s32 %r1, %r1, -4; setp.le.u32 %p1, %r1, %r2; @%p1 bra $L__BB0_1; ret;");
+        check("$L__BB0_1: *add.s32 %r1, %r1, -858993460; setp.ne.s32 %p1, %r1, -1; @%p1 bra $L__BB0_1; ret;");
+        check("$L__BB0_1: .pragma \"nounroll\"; setp.le.u32 %p1, %r1, %r2; @%p1 bra $L__BB0_1; ret;");
+    }
+
+    #[test]
+    fn a_header_is_found_wherever_it_lies() {
+        check(
+            "bra.uni $L__BB0_2; $L__BB0_1: add.s32 %r1, %r1, 1;
+             $L__BB0_2: *setp.lt.s32 %p1, %r1, %r2; @%p1 bra $L__BB0_1; ret;",
+        );
+        check("bra.uni $L__BB0_2; $L__BB0_1: ret; $L__BB0_2: bra.uni $L__BB0_1;");
+    }
+}
