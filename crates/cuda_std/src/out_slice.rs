@@ -55,7 +55,11 @@ impl<T, const N: usize> OutSlice<'_, T, N> {
     /// This thread's first chunk, after the index of its first element. The buffer's last chunk may be short.
     #[inline(always)]
     pub fn chunk_mut(&mut self) -> Option<(usize, &mut [T])> {
-        self.chunks_mut().next()
+        const { assert!(N > 0, "an OutSlice's chunks cannot be empty") };
+        let start = thread::saturating_rank_times::<N>();
+        let rest = self.len().checked_sub(start).filter(|&rest| rest > 0)?;
+        // SAFETY: the chunk lies in the buffer and belongs to this thread alone.
+        Some((start, unsafe { core::slice::from_raw_parts_mut(self.as_mut_ptr().add(start), N.min(rest)) }))
     }
 
     /// All of this thread's chunks, each after the index of its first element: a grid-stride loop.

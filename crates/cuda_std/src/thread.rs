@@ -91,6 +91,12 @@ pub fn rank_in_grid() -> usize {
     block.min(MOST_BLOCKS) * block_size() as usize + rank_in_block() as usize
 }
 
+/// [`rank_in_grid`] times `N`, or the most that a `usize` holds. On the usual path the product is known to fit.
+#[inline(always)]
+pub(crate) fn saturating_rank_times<const N: usize>() -> usize {
+    if N < 1 << 22 && is_one_dimensional() { rank_in_grid() * N } else { rank_in_grid().saturating_mul(N) }
+}
+
 /// The number of threads in the whole launch.
 #[doc(alias = "num_threads")]
 #[inline(always)]

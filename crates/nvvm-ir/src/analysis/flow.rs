@@ -1,5 +1,7 @@
 //! Control flow: block order, dominators and loops.
 
+use std::hash::Hash;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::{Block, Value};
@@ -44,11 +46,10 @@ impl Loop {
 
 impl Flow {
     pub(crate) fn of(function: Value) -> Self {
-        let order = reverse_postorder(function.entry_block());
+        let order = reverse_postorder(function.entry_block(), Block::successors);
         let position = order.iter().copied().zip(0..).collect();
-        let mut flow =
-            Self { order, position, dominator: Vec::new(), loops: Vec::new(), innermost: <_>::default() };
-        flow.find_dominators();
+        let dominator = immediate_dominators(&order, Block::predecessors);
+        let mut flow = Self { order, position, dominator, loops: Vec::new(), innermost: <_>::default() };
         flow.find_loops();
         flow
     }
@@ -86,27 +87,6 @@ impl Flow {
             .all(|&block| self.loop_of(block).is_some_and(|inner| inner.header == target.header))
     }
 
-    /// Cooper, Harvey and Kennedy's iteration.
-    fn find_dominators(&mut self) {
-        let mut dominator = vec![usize::MAX; self.order.len()];
-        dominator[0] = 0;
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for (index, block) in self.order.iter().enumerate().skip(1) {
-                let known = block.predecessors().filter_map(|from| self.position.get(&from).copied());
-                let common = known.filter(|&from| dominator[from] != usize::MAX).reduce(|mut a, mut b| {
-                    while a != b {
-                        if a > b { a = dominator[a] } else { b = dominator[b] }
-                    }
-                    a
-                });
-                let common = common.expect("a predecessor comes earlier in the order");
-                changed |= std::mem::replace(&mut dominator[index], common) != common;
-            }
-        }
-        self.dominator = dominator;
-    }
-
     fn find_loops(&mut self) {
         for &header in &self.order {
             let mut latches: Vec<_> =
@@ -130,14 +110,42 @@ impl Flow {
     }
 }
 
-fn reverse_postorder(entry: Block) -> Vec<Block> {
+/// The position of each node's immediate dominator, by Cooper, Harvey and Kennedy's iteration.
+pub(super) fn immediate_dominators<Node: Copy + Eq + Hash, Edges: Iterator<Item = Node>>(
+    order: &[Node],
+    predecessors: impl Fn(Node) -> Edges,
+) -> Vec<usize> {
+    let position: FxHashMap<Node, usize> = order.iter().copied().zip(0..).collect();
+    let mut dominator = vec![usize::MAX; order.len()];
+    dominator[0] = 0;
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for (index, &node) in order.iter().enumerate().skip(1) {
+            let known = predecessors(node).filter_map(|from| position.get(&from).copied());
+            let common = known.filter(|&from| dominator[from] != usize::MAX).reduce(|mut a, mut b| {
+                while a != b {
+                    if a > b { a = dominator[a] } else { b = dominator[b] }
+                }
+                a
+            });
+            let common = common.expect("a predecessor comes earlier in the order");
+            changed |= std::mem::replace(&mut dominator[index], common) != common;
+        }
+    }
+    dominator
+}
+
+pub(super) fn reverse_postorder<Node: Copy + Eq + Hash, Edges: Iterator<Item = Node>>(
+    entry: Node,
+    successors: impl Fn(Node) -> Edges,
+) -> Vec<Node> {
     let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([entry]));
-    let mut path = vec![(entry, entry.successors())];
-    while let Some((block, successors)) = path.last_mut() {
-        match successors.find(|&next| seen.insert(next)) {
-            Some(next) => path.push((next, next.successors())),
+    let mut path = vec![(entry, successors(entry))];
+    while let Some((node, edges)) = path.last_mut() {
+        match edges.find(|&next| seen.insert(next)) {
+            Some(next) => path.push((next, successors(next))),
             None => {
-                order.push(*block);
+                order.push(*node);
                 path.pop();
             }
         }

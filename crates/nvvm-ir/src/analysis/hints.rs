@@ -4,6 +4,7 @@ use super::Loop;
 use crate::llvm::{Metadata, Value};
 
 const DISABLE: &str = "llvm.loop.unroll.disable";
+const ENABLE: &str = "llvm.loop.unroll.enable";
 
 impl Loop {
     /// Asks for `count` copies of the body, or for all of them with 0.
@@ -13,10 +14,23 @@ impl Loop {
             1 => vec![Metadata::string(DISABLE)],
             _ => vec![Metadata::string("llvm.loop.unroll.count"), Metadata::constant(Value::u32(count))],
         };
-        let id = Metadata::loop_id(&[Metadata::node(&property)]);
-        for latch in &self.latches {
-            latch.terminator().set_metadata("llvm.loop", Some(id));
+        self.set_property(Some(&property));
+    }
+
+    /// Lets LLVM unroll the loop if it knows that its trips are few.
+    pub(crate) fn allow_unrolling(&self) {
+        self.set_property(Some(&[Metadata::string(ENABLE)]));
+    }
+
+    pub(crate) fn withdraw_allowance(&self) {
+        if self.properties().any(|name| name == ENABLE) {
+            self.set_property(None);
         }
+    }
+
+    fn set_property(&self, property: Option<&[Metadata]>) {
+        let id = property.map(|property| Metadata::loop_id(&[Metadata::node(property)]));
+        self.latches.iter().for_each(|latch| latch.terminator().set_metadata("llvm.loop", id));
     }
 
     pub(crate) fn has_unrolling_request(&self) -> bool {

@@ -1,14 +1,26 @@
 //! Facts about a function that LLVM's C API does not give.
 
+mod conditions;
+mod counter;
+mod divergence;
 mod flow;
 mod hints;
+mod interval;
+mod launch;
 mod origin;
+mod ranges;
 mod reach;
 mod slices;
 mod trips;
 
+pub(crate) use conditions::{Term, comparison, intrinsic_name, terms};
+pub(crate) use counter::Counter;
+pub(crate) use divergence::{is_never_written, returning_blocks, uniform_blocks};
 pub(crate) use flow::{Flow, Loop};
+pub(crate) use interval::Interval;
+pub(crate) use launch::{register_name, special_register};
 pub(crate) use origin::{Origin, origin};
+pub(crate) use ranges::{Ranges, is_tracked};
 pub(crate) use reach::reachable;
 pub(crate) use slices::slices;
 pub(crate) use trips::constant_trips;

@@ -33,7 +33,7 @@ pub(crate) fn origin(pointer: Value) -> Origin {
                 pending.extend(value.operands().filter(|operand| operand.ty().is_ptr()));
                 continue;
             }
-            _ if is_kernel_pointer(value) => Origin::Global,
+            _ if value.kind() == ValueKind::Global || is_kernel_pointer(value) => Origin::Global,
             _ => return Origin::Unknown,
         };
         if *found.get_or_insert(origin) != origin {

@@ -1,7 +1,7 @@
 //! The slices that a kernel is given.
 
 use crate::SLICES;
-use crate::llvm::Value;
+use crate::llvm::{Slot, Value};
 
 /// A slice parameter. Its length is at most `isize::MAX`.
 pub(crate) struct Slice {
@@ -9,6 +9,8 @@ pub(crate) struct Slice {
     pub(crate) length: Value,
     /// The size of an element, if every element may be read at any time, and otherwise 0.
     pub(crate) readable_size: u64,
+    /// The alignment of every element.
+    pub(crate) align: u64,
 }
 
 pub(crate) fn slices(function: Value) -> Vec<Slice> {
@@ -19,6 +21,7 @@ pub(crate) fn slices(function: Value) -> Vec<Slice> {
             start: function.param(index),
             length: function.param(index + 1),
             readable_size: size.parse().ok()?,
+            align: function.attr(Slot::Param(index), "align").map_or(1, |it| it.int_value()),
         })
     };
     function.string_attr(SLICES).unwrap_or_default().split(',').filter_map(parse).collect()

@@ -12,7 +12,7 @@
 use rustc_hash::FxHashMap;
 
 use super::pure_asm;
-use crate::analysis::{Flow, Loop};
+use crate::analysis::{Counter, Flow, Loop};
 use crate::llvm::{Builder, IntCmp, Opcode, Type, TypeKind, Value};
 
 pub(crate) fn hide(function: Value) {
@@ -52,6 +52,27 @@ pub(crate) fn hide(function: Value) {
     }
 }
 
+/// The older compiler also crashes on a division of more than 64 bits that it has made itself, to count a loop's trips.
+pub(crate) fn hide_wide_counters(function: Value) {
+    let is_wide = |phi: &Value| phi.ty().is_int() && phi.ty().bits() > 64;
+    let flow = Flow::of(function);
+    for (number, phi) in
+        flow.loops.iter().flat_map(|it| it.header.phis()).filter(is_wide).enumerate().collect::<Vec<_>>()
+    {
+        for (index, (value, from)) in
+            (0..).zip(phi.incoming()).filter(|(_, edge)| flow.dominates(phi.block(), edge.1))
+        {
+            // A switch may have several edges from one block, which must bring the same value.
+            let earlier =
+                phi.incoming()[..index as usize].iter().find(|edge| edge.1 == from).map(|edge| edge.0);
+            phi.set_operand(
+                index,
+                earlier.unwrap_or_else(|| opaque_copy(&Builder::before(from.terminator()), value, number)),
+            );
+        }
+    }
+}
+
 /// Whether an instruction asks which of two variables is the greater. The sign of their difference says so too.
 fn orders_variables(instruction: Value) -> bool {
     if !instruction.is(Opcode::ICmp) || instruction.operand(0).ty().kind() == TypeKind::Vector {
@@ -67,33 +88,6 @@ fn orders_variables(instruction: Value) -> bool {
         }
         _ => false,
     }
-}
-
-/// A variable that a loop carries from one trip to the next.
-struct Counter {
-    start: Value,
-    /// What each trip adds, if that is a constant.
-    step: Option<i128>,
-}
-
-impl Counter {
-    /// The counter of `target` that `value` is, give or take a constant.
-    fn of(target: &Loop, value: Value) -> Option<Self> {
-        let phi = plus_constant(value).map_or(value, |(base, _)| base);
-        if !phi.is(Opcode::Phi) || phi.block() != target.header {
-            return None;
-        }
-        let (inside, outside): (Vec<_>, Vec<_>) =
-            phi.incoming().into_iter().partition(|&(_, from)| target.contains(from));
-        let (&[(next, _)], &[(start, _)]) = (&inside[..], &outside[..]) else { return None };
-        let advances = next.is(Opcode::Add) && next.operands().any(|operand| operand == phi);
-        advances.then(|| Self { start, step: plus_constant(next).map(|(_, step)| step) })
-    }
-}
-
-fn plus_constant(value: Value) -> Option<(Value, i128)> {
-    let is_sum = value.is_instruction() && value.is(Opcode::Add);
-    is_sum.then(|| Some((value.operand(0), value.operand(1).as_int()?))).flatten()
 }
 
 /// Only a constant bound lies at a constant distance from such a counter, and libnvvm counts those loops rightly.
@@ -137,8 +131,11 @@ fn opaque_copy(b: &Builder, value: Value, number: usize) -> Value {
         ..=16 => (16, "=h,h"),
         17..=32 => (32, "=r,r"),
         33..=64 => (64, "=l,l"),
-        // No register is that wide, but adding an unknown zero hides as much.
-        _ => return b.add(value, b.resize(opaque_copy(b, Value::u32(0), number), ty, false)),
+        // No register is that wide, but an unknown low half hides as much.
+        _ => {
+            let low = opaque_copy(b, b.resize(value, Type::int(64), false), number);
+            return b.or(b.and(value, b.not(ty.constant(u64::MAX.into()))), b.resize(low, ty, false));
+        }
     };
     let register = if ty.is_ptr() { ty } else { Type::int(bits) };
     let fit = |value: Value, to: Type| if value.ty() == to { value } else { b.resize(value, to, false) };

@@ -11,6 +11,7 @@ pub(crate) mod memory;
 pub(crate) mod negation;
 pub(crate) mod shifts;
 pub(crate) mod stack;
+pub(crate) mod unrolling;
 
 pub(crate) use intrinsics::base_name;
 

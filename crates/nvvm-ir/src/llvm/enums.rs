@@ -86,6 +86,12 @@ impl IntCmp {
         [Ne, Eq, Ule, Ult, Uge, Ugt, Sle, Slt, Sge, Sgt][self as usize]
     }
 
+    /// The same comparison of unsigned numbers.
+    pub fn unsigned(self) -> Self {
+        use IntCmp::*;
+        [Eq, Ne, Ugt, Uge, Ult, Ule, Ugt, Uge, Ult, Ule][self as usize]
+    }
+
     /// The same comparison for exchanged operands.
     pub fn swapped(self) -> Self {
         use IntCmp::*;

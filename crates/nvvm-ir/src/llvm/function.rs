@@ -149,6 +149,16 @@ impl Value {
         unsafe { LLVMSetUnnamedAddress(self.of_kind(SYMBOL), LLVMUnnamedAddr::LLVMGlobalUnnamedAddr) }
     }
 
+    pub fn is_mergeable(self) -> bool {
+        unsafe { LLVMGetUnnamedAddress(self.0) == LLVMUnnamedAddr::LLVMGlobalUnnamedAddr }
+    }
+
+    /// Deletes a variable that nothing uses.
+    pub fn erase_global(self) {
+        assert!(!self.is_used());
+        unsafe { LLVMDeleteGlobal(self.0) }
+    }
+
     pub fn initializer(self) -> Option<Self> {
         Self::maybe(unsafe { LLVMGetInitializer(self.of_kind(VARIABLE)) })
     }

@@ -59,6 +59,14 @@ pub fn discard_value_names() {
     unsafe { LLVMContextSetDiscardValueNames(context(), 1) }
 }
 
+/// Sets options of LLVM's passes, for the whole process. LLVM takes each only once.
+pub fn set_options(options: &[&CStr]) {
+    let arguments: Vec<_> = [c"nvvm-rustc"].iter().chain(options).map(|option| option.as_ptr()).collect();
+    unsafe {
+        llvm_sys::support::LLVMParseCommandLineOptions(arguments.len() as i32, arguments.as_ptr(), UNNAMED)
+    }
+}
+
 /// Copies and frees a string that LLVM allocated.
 unsafe fn take_message(message: *mut c_char) -> String {
     let text = unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned();

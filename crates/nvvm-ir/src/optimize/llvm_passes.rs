@@ -3,12 +3,27 @@
 //! LLVM removes Rust's abstractions, which libnvvm's older optimiser does badly. It runs with the target-neutral cost
 //! model, because NVPTX's turns off the jump threading that iterators need; `convergent` keeps that away from barriers.
 
+use std::ffi::CStr;
+use std::sync::Once;
+
 use crate::Config;
-use crate::llvm::{Module, Passes, Value};
+use crate::llvm::{self, Module, Passes, Value};
 
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
+const OPTIONS: &[&CStr] = &[
+    // On a GPU a 64-bit counter costs more than extending a 32-bit one.
+    c"-indvars-widen-indvars=false",
+    // This would turn `base + k < len` into `k != max(base, len) - base`, in which no check pass sees an index.
+    c"-disable-lftr",
+    // `llvm.loop.unroll.enable` then means only: unroll the loop if it never has more trips than this.
+    c"-unroll-max-upperbound=16",
+    c"-pragma-unroll-threshold=0",
+];
+
 pub(crate) fn simplify(module: &Module, config: &Config) {
+    static SET_OPTIONS: Once = Once::new();
+    SET_OPTIONS.call_once(|| llvm::set_options(OPTIONS));
     if config.optimize {
         // This stands in for MIR's jump threading, which is off. It must see the branches of `for` loops and `?`
         // before SimplifyCFG turns them into selects.
@@ -25,14 +40,26 @@ pub(crate) fn simplify(module: &Module, config: &Config) {
 
 pub(crate) fn standard(module: &Module, inline_threshold: i32) {
     module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold });
+}
+
+pub(crate) fn clean_up(module: &Module) {
     module.run(&*format!("function(lower-constant-intrinsics,sroa,{COMBINE},simplifycfg),globaldce"));
 }
 
-/// Unrolls the loops that ask for it fully, and simplifies what that brings together.
+/// Unrolls the loops that ask for it fully.
 pub(super) fn unroll_requested(function: Value) {
-    function
-        .run(&format!("loop(loop-unroll-full),sroa,early-cse<memssa>,{COMBINE},simplifycfg,loop-mssa(licm)"));
+    function.run("loop(loop-unroll-full)");
+}
+
+/// Simplifies what unrolling or new constants have brought together.
+pub(crate) fn after_unrolling(function: Value) {
+    function.run(&format!("sroa,early-cse<memssa>,{COMBINE},simplifycfg,loop-mssa(licm)"));
     function.run("simplifycfg");
+}
+
+/// InstCombine would widen some of the arithmetic again.
+pub(crate) fn after_narrowing(function: Value) {
+    function.run("adce,early-cse");
 }
 
 pub(crate) fn after_checks(function: Value) {

@@ -2,10 +2,15 @@
 //!
 //! Scheduling, partial unrolling and vector accesses are left to libnvvm.
 
+pub(crate) mod barriers;
 pub(crate) mod checks;
+pub(crate) mod constants;
+pub(crate) mod fields;
+pub(crate) mod idioms;
 pub(crate) mod inlining;
 pub(crate) mod llvm_passes;
 pub(crate) mod loads;
+pub(crate) mod narrowing;
 pub(crate) mod panics;
 pub(crate) mod registers;
 pub(crate) mod shared;

@@ -5,12 +5,44 @@
 
 use indexmap::IndexMap;
 
-use crate::llvm::{Builder, Module, Opcode, Value};
+use super::checks::copy::rename_edge;
+use crate::analysis::returning_blocks;
+use crate::llvm::{Block, Builder, Module, Opcode, Type, Value};
 
 /// A function with more instructions than this formats a message, and stays a call.
 const LARGEST_INLINED: usize = 300;
 /// How deep the chain of functions behind a panic may be.
 const DEEPEST: usize = 8;
+
+/// Waits for nothing, but ptxas cannot make predicated instructions of a loop.
+const DETOUR: &str = "{ .reg .pred %p; .reg .b32 %now; $$again: .pragma \"nounroll\"; mov.u32 %now, %clock; \
+                      setp.eq.u32 %p, %now, 0; @%p bra $$again; }";
+
+/// Gives each branch to a panic a block of its own, for the instructions that gather the panic's operands. Without one
+/// they stand in front of the branch, and always run.
+pub(crate) fn isolate(function: Value) {
+    let returning = returning_blocks(function);
+    let takes_operands = |start: Block| {
+        let mut path = std::iter::successors(Some(start), |block| block.successors().next()).take(8);
+        path.any(|block| {
+            block.phis().next().is_some()
+                || block.instructions().any(|it| it.is(Opcode::Call) && !it.args().is_empty())
+        })
+    };
+    for block in function.blocks().filter(|block| returning.contains(block)).collect::<Vec<_>>() {
+        for (index, next) in block.successors().enumerate().collect::<Vec<_>>() {
+            if !returning.contains(&next) && takes_operands(next) {
+                let own = function.append_block();
+                let b = Builder::at_end(own);
+                b.set_location(block.terminator().location());
+                b.asm(Type::void(), DETOUR, "", true, &[]);
+                b.br(next);
+                block.terminator().set_successor(index, own);
+                rename_edge(next, block, own);
+            }
+        }
+    }
+}
 
 pub(crate) fn inline_once_per_kernel(module: &Module) {
     let kernels: Vec<_> = module.definitions().into_iter().filter(|function| function.is_kernel()).collect();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::checks::Check;
+use super::checks::{Check, is_convergent};
 use super::llvm_passes;
 use crate::analysis::{Flow, Loop, constant_trips};
 use crate::intrinsics::UNROLL;
@@ -15,6 +15,8 @@ const MOST_TRIPS: u32 = 128;
 /// The most instructions that a loop may become for the sake of its checks, and of an array.
 const CHECKED_BUDGET: usize = 1200;
 const ARRAY_BUDGET: usize = 12_000;
+/// The most instructions in a loop that is unrolled without a constant count.
+const LARGEST_BOUNDED: usize = 300;
 /// A larger array would take more than half of a thread's registers.
 const LARGEST_ARRAY: u64 = 512;
 
@@ -32,11 +34,33 @@ pub(crate) fn apply_hints(module: &Module) {
 /// Unrolls the constant loops that are worth it.
 pub(crate) fn worthwhile(module: &Module, function: Value) {
     for _ in 0..ROUNDS {
-        if !request_worthwhile(module, function) {
+        let has_constant_loops = request_worthwhile(module, function);
+        if has_constant_loops {
+            llvm_passes::unroll_requested(function);
+        } else if !unroll_bounded(module, function) {
             break;
         }
-        llvm_passes::unroll_requested(function);
+        llvm_passes::after_unrolling(function);
     }
+}
+
+/// Unrolls the loops whose trips vary but are always few, and says whether there were any. Only LLVM can tell which they are.
+fn unroll_bounded(module: &Module, function: Value) -> bool {
+    let flow = Flow::of(function);
+    let is_candidate = |target: &&Loop| {
+        flow.is_innermost(target)
+            && !target.has_unrolling_request()
+            && target.instructions().count() <= LARGEST_BOUNDED
+            && target.instructions().any(|it| indexes_small_array(module, it))
+            && !target.instructions().any(is_convergent)
+    };
+    if flow.loops.iter().filter(is_candidate).inspect(|it| it.allow_unrolling()).count() == 0 {
+        return false;
+    }
+    llvm_passes::unroll_requested(function);
+    let left = Flow::of(function).loops;
+    left.iter().for_each(Loop::withdraw_allowance);
+    left.len() < flow.loops.len()
 }
 
 /// Asks for the constant loops that are worth it to be unrolled fully, and says whether there are any.

@@ -4,9 +4,12 @@ use nvvm_sys::ptx;
 
 use super::unit::Unit;
 use crate::legalize::{
-    self, atomics, control, instructions, intrinsics, loop_bounds, memory, negation, shifts, stack,
+    self, atomics, control, instructions, intrinsics, loop_bounds, memory, negation, shifts, stack, unrolling,
 };
-use crate::optimize::{checks, inlining, llvm_passes, loads, panics, registers, shared, traps, unroll};
+use crate::optimize::{
+    barriers, checks, constants, fields, idioms, inlining, llvm_passes, loads, narrowing, panics, registers,
+    shared, traps, unroll,
+};
 use crate::{Config, DebugLevel};
 
 /// Passes with a common purpose.
@@ -70,13 +73,41 @@ const OPTIMIZE: &[Pass] = &[
         shared::align_for_vectors(&it.module)
     })
     .in_release(),
+    pass("generic-constants", "Moves constant tables to where LLVM can fold their addresses", |it| {
+        constants::make_generic(&it.module)
+    })
+    .in_release(),
     pass("llvm-o2", "Runs LLVM's inliner and standard optimiser", |it| {
         it.is_large = inlining::is_large(&it.module);
         llvm_passes::standard(&it.module, inlining::threshold(it.is_large));
     })
     .in_release(),
+    pass("inclusive-ranges", "Makes the counter of `a..=b` an ordinary one", |it| {
+        it.hot_functions().for_each(idioms::inclusive::straighten)
+    })
+    .in_release(),
+    pass("small-moves", "Turns a small `memmove` into copies", |it| {
+        it.hot_functions().for_each(idioms::moves::split)
+    })
+    .in_release(),
+    pass("orderings", "Turns a `match` on an `Ordering` into comparisons", |it| {
+        it.hot_functions().for_each(idioms::orderings::expand)
+    })
+    .in_release(),
+    pass("clean-up", "Has LLVM simplify what those passes made", |it| llvm_passes::clean_up(&it.module))
+        .in_release(),
     pass("unroll", "Unrolls constant loops that hold checks or index small arrays", |it| {
         it.hot_functions().for_each(|function| unroll::worthwhile(&it.module, function));
+    })
+    .in_release(),
+    pass("constant-powers", "Multiplies out `powi` with a constant exponent", |it| {
+        it.hot_functions().for_each(idioms::powers::expand)
+    })
+    .in_release(),
+    pass("fold-known", "Folds the comparisons that intervals and launch bounds decide", |it| {
+        it.hot_functions()
+            .filter(|&function| narrowing::fold_known(function))
+            .for_each(llvm_passes::after_unrolling);
     })
     .in_release(),
     pass("split-switches", "Turns a switch whose cases panic into checks", |it| {
@@ -109,8 +140,26 @@ const OPTIMIZE: &[Pass] = &[
         it.functions_with_checks().into_iter().for_each(checks::sinking::into_slow_loops);
     })
     .in_release(),
+    pass("load-fields-together", "Loads the fields of an aligned element at once", |it| {
+        it.hot_functions().for_each(|function| fields::load_together(&it.module, function));
+    })
+    .in_release(),
+    pass("narrow-integers", "Computes in 32 bits what fits them", |it| {
+        it.hot_functions()
+            .inspect(|&function| narrowing::narrow(function))
+            .for_each(llvm_passes::after_narrowing);
+    })
+    .in_release(),
     pass("early-loads", "Starts loads before slow arithmetic", |it| {
         it.hot_functions().for_each(loads::start_early)
+    })
+    .in_release(),
+    pass("align-barriers", "Uses aligned barriers where all threads reach them together", |it| {
+        it.hot_functions().for_each(|function| barriers::align(&it.module, function));
+    })
+    .in_release(),
+    pass("isolate-panics", "Keeps a panic's operands off the passing path", |it| {
+        it.hot_functions().for_each(panics::isolate)
     })
     .in_release(),
     pass("inline-panics", "Gives each kernel one inlined panic path", |it| {
@@ -133,6 +182,9 @@ const OPTIMIZE: &[Pass] = &[
 
 /// Nothing may optimise the module after these: InstCombine would bring back what they removed.
 const LEGALIZE: &[Pass] = &[
+    pass("global-constants", "Moves constant tables back to global memory", |it| {
+        constants::make_global(&it.module)
+    }),
     pass("expand-instructions", "Replaces instructions that libnvvm lacks or gets wrong", |it| {
         it.functions().for_each(|function| instructions::rewrite(function, it.config));
     }),
@@ -161,6 +213,14 @@ const LEGALIZE: &[Pass] = &[
     pass("split-unaligned", "Splits unaligned accesses into aligned ones", |it| {
         it.functions().for_each(memory::split_unaligned);
     }),
+    pass("forbid-unrolling", "In LTO IR, keeps rolled the loops that ptxas may miscount", |it| {
+        it.functions().for_each(unrolling::forbid)
+    })
+    .only_if(|config| config.lto_ir),
+    pass("hide-wide-counters", "Keeps libnvvm from dividing to count the trips of a 128-bit counter", |it| {
+        it.functions().for_each(loop_bounds::hide_wide_counters);
+    })
+    .only_if(|config| !config.at_least(100)),
     pass("hide-loop-bounds", "Keeps libnvvm's older compiler from miscounting a loop's trips", |it| {
         it.functions().for_each(loop_bounds::hide);
     })
@@ -185,6 +245,9 @@ const EMIT: &[Pass] = &[
     }),
     pass("widen-negations", "Widens the 16-bit negations that ptxas does not wrap", |it| {
         it.edit_ptx(ptx::widen_negations)
+    }),
+    pass("keep-loops-rolled", "Keeps ptxas from unrolling the loops that it may miscount", |it| {
+        it.edit_ptx(ptx::keep_loops_rolled)
     }),
     pass("join-parts", "Makes one module of the parts' PTX", |it| it.join()).required(),
     pass("keep-callees", "Keeps ptxas from crashing on a dead call in debug code", |it| {

@@ -24,6 +24,13 @@ fn register(class: InlineAsmRegOrRegClass, value: Option<Type>) -> (Type, &'stat
     }
 }
 
+/// Whether assembly is one instruction that involves no other thread. Any other may wait for some, and is never copied.
+fn is_arithmetic(text: &str) -> bool {
+    const OPERATIONS: &str = "abs add cvt ex2 fma lg2 mad max min mul neg prmt rcp rsqrt sqrt sub tanh";
+    let operation = text.trim_start().split(['.', ' ']).next();
+    text.matches(';').count() == 1 && OPERATIONS.split(' ').any(|known| Some(known) == operation)
+}
+
 impl Bx<'_, '_> {
     fn fit(&self, value: Value, to: Type) -> Value {
         if value.ty() == to {
@@ -117,8 +124,10 @@ impl<'tcx> AsmBuilderMethods<'tcx> for Bx<'_, 'tcx> {
             _ => Type::structure(&outputs.iter().map(|output| output.0).collect::<Vec<_>>(), false),
         };
         let is_pure = options.contains(InlineAsmOptions::PURE);
-        let call =
-            self.ll.asm(result, &text, &constraints.join(","), !is_pure, &inputs).add_flags(&["convergent"]);
+        let call = self.ll.asm(result, &text, &constraints.join(","), !is_pure, &inputs);
+        if !(is_pure && options.contains(InlineAsmOptions::NOMEM) && is_arithmetic(&text)) {
+            call.add_flags(&["convergent"]);
+        }
         let memory = match (is_pure, options.contains(InlineAsmOptions::NOMEM)) {
             (true, true) => Some(Memory::None),
             (true, false) => Some(Memory::ReadOnly),

@@ -53,7 +53,7 @@ pub(super) fn incoming_from(phi: Value, from: Block) -> Value {
 }
 
 /// Tells the phis of `block` that one edge from `old` now comes from `new`.
-pub(super) fn rename_edge(block: Block, old: Block, new: Block) {
+pub(crate) fn rename_edge(block: Block, old: Block, new: Block) {
     for phi in block.phis().collect::<Vec<_>>() {
         let mut edges = phi.incoming();
         edges.iter_mut().find(|edge| edge.1 == old).expect("a phi covers every edge").1 = new;

@@ -11,9 +11,10 @@ use super::copy::Copies;
 use super::{Check, can_speculate, comparison, without_flags};
 use crate::analysis::{Loop, slices};
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
+use crate::optimize::fields::field_of;
 
 /// A longer loop keeps its checks, since one that fails early would otherwise be noticed only after all its trips.
-const MOST_TRIPS: u64 = 1 << 16;
+const MOST_TRIPS: u64 = 1 << 14;
 
 pub(super) struct Deferral {
     last_trip: Value,
@@ -109,19 +110,4 @@ fn narrowed(b: &Builder, index: Value, length: Value) -> (Value, Value) {
 
 fn is_hint(instruction: Value) -> bool {
     instruction.called_function().is_some_and(|callee| callee.name() == "llvm.assume")
-}
-
-/// An address as the instruction that indexes an array, and a constant offset into the element.
-fn field_of(module: &Module, address: Value) -> Option<(Value, u64)> {
-    let simple = |value: Value| {
-        Some(value).filter(|it| it.is_instruction() && it.is(Opcode::Gep) && it.operand_count() == 2)
-    };
-    let address = simple(address)?;
-    match address.operand(1).as_uint() {
-        Some(count) => Some((
-            simple(address.operand(0))?,
-            u64::from(u32::try_from(count).ok()?) * module.size_of(address.gep_type()),
-        )),
-        None => Some((address, 0)),
-    }
 }

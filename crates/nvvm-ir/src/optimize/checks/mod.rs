@@ -5,14 +5,15 @@
 //! of the original code, so a panic has the same operands and the same effects before it.
 
 mod affine;
-mod copy;
+pub(super) mod copy;
 mod deferral;
 pub(crate) mod loops;
 pub(crate) mod runs;
 pub(crate) mod sinking;
 pub(crate) mod switches;
 
-use crate::llvm::{Block, Builder, IntCmp, Opcode, Type, Value, ValueKind};
+use crate::analysis::{Term, comparison, terms};
+use crate::llvm::{Block, Builder, Opcode, Type, Value, ValueKind};
 
 /// Whether a function has checks. If so, its loops are put into LLVM's simplified and loop-closed form.
 pub(crate) fn prepare(function: Value) -> bool {
@@ -47,36 +48,9 @@ impl Check {
     }
 
     /// The conditions that must all hold for the check to pass, each with the value that it must have.
-    fn terms(&self) -> Vec<(Value, bool)> {
-        let (mut terms, mut pending) = (Vec::new(), vec![(self.condition, self.expected)]);
-        while let Some((value, expected)) = pending.pop() {
-            let is = |index, constant| value.operand(index) == Value::bool(constant);
-            let parts = match (value.opcode(), expected) {
-                _ if terms.len() + pending.len() > 64 => None,
-                (Some(Opcode::And), true) | (Some(Opcode::Or), false) => Some([0, 1]),
-                (Some(Opcode::Select), true) if is(2, false) => Some([0, 1]),
-                (Some(Opcode::Select), false) if is(1, true) => Some([0, 2]),
-                _ => None,
-            };
-            match parts {
-                Some(parts) => pending.extend(parts.map(|index| (value.operand(index), expected))),
-                None => terms.push((value, expected)),
-            }
-        }
-        terms
+    fn terms(&self) -> Vec<Term> {
+        terms((self.condition, self.expected))
     }
-}
-
-/// A term as `left PREDICATE right`, turned so that it never says "greater".
-fn comparison((term, expected): (Value, bool)) -> Option<(Value, IntCmp, Value)> {
-    let predicate = term.is(Opcode::ICmp).then(|| term.int_cmp())?;
-    let predicate = if expected { predicate } else { predicate.inverse() };
-    Some(match predicate {
-        IntCmp::Ugt | IntCmp::Uge | IntCmp::Sgt | IntCmp::Sge => {
-            (term.operand(1), predicate.swapped(), term.operand(0))
-        }
-        _ => (term.operand(0), predicate, term.operand(1)),
-    })
 }
 
 /// The few blocks that run straight from `start` into a call that never returns.
@@ -99,6 +73,11 @@ fn panic_path(start: Block) -> Option<Vec<Block>> {
 pub(super) fn can_speculate(instruction: Value) -> bool {
     match instruction.opcode().unwrap_or(Opcode::Other) {
         opcode if opcode.is_division() => instruction.operand(1).as_int().is_some_and(|divisor| divisor > 0),
+        Opcode::Call if instruction.callee().kind() == ValueKind::Asm => {
+            instruction.touches_no_memory()
+                && !instruction.callee().asm_has_side_effects()
+                && !is_convergent(instruction)
+        }
         Opcode::Call => instruction.has_flag("speculatable") && instruction.touches_no_memory(),
         Opcode::ICmp | Opcode::FCmp | Opcode::FNeg | Opcode::Select | Opcode::Gep => true,
         Opcode::ExtractValue | Opcode::InsertValue => true,
@@ -107,7 +86,7 @@ pub(super) fn can_speculate(instruction: Value) -> bool {
 }
 
 /// Whether an instruction may wait for other threads, which must then all run the same copy of it.
-fn is_convergent(instruction: Value) -> bool {
+pub(super) fn is_convergent(instruction: Value) -> bool {
     instruction.is(Opcode::Call)
         && match instruction.callee() {
             callee if callee.kind() == ValueKind::Function => callee.has_flag("convergent"),

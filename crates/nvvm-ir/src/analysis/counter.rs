@@ -1,0 +1,31 @@
+//! The counters of a loop.
+
+use super::Loop;
+use crate::llvm::{Opcode, Value};
+
+/// A variable that a loop carries from one trip to the next.
+pub(crate) struct Counter {
+    pub(crate) start: Value,
+    /// What each trip adds, if that is a constant.
+    pub(crate) step: Option<i128>,
+}
+
+impl Counter {
+    /// The counter of `target` that `value` is, give or take a constant.
+    pub(crate) fn of(target: &Loop, value: Value) -> Option<Self> {
+        let phi = plus_constant(value).map_or(value, |(base, _)| base);
+        if !phi.is(Opcode::Phi) || phi.block() != target.header {
+            return None;
+        }
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            phi.incoming().into_iter().partition(|&(_, from)| target.contains(from));
+        let (&[(next, _)], &[(start, _)]) = (&inside[..], &outside[..]) else { return None };
+        let advances = next.is(Opcode::Add) && next.operands().any(|operand| operand == phi);
+        advances.then(|| Self { start, step: plus_constant(next).map(|(_, step)| step) })
+    }
+}
+
+fn plus_constant(value: Value) -> Option<(Value, i128)> {
+    let is_sum = value.is_instruction() && value.is(Opcode::Add);
+    is_sum.then(|| Some((value.operand(0), value.operand(1).as_int()?))).flatten()
+}

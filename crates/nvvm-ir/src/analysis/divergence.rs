@@ -1,0 +1,101 @@
+//! Which blocks of a kernel all threads of a CUDA block reach together.
+//!
+//! A thread that panics ends the launch, so a branch of which one side never returns parts no threads.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flow::{immediate_dominators, reverse_postorder};
+use super::{Flow, register_name};
+use crate::llvm::{Block, Opcode, Slot, Value, ValueKind};
+
+/// The blocks from which a function can return.
+pub(crate) fn returning_blocks(function: Value) -> FxHashSet<Block> {
+    let mut pending: Vec<_> = function.blocks().filter(|block| block.terminator().is(Opcode::Ret)).collect();
+    let mut found = FxHashSet::default();
+    while let Some(block) = pending.pop() {
+        if found.insert(block) {
+            pending.extend(block.predecessors());
+        }
+    }
+    found
+}
+
+/// The blocks that every thread runs equally often, in the same order.
+pub(crate) fn uniform_blocks(kernel: Value) -> FxHashSet<Block> {
+    let (flow, mut returning) = (Flow::of(kernel), returning_blocks(kernel));
+    returning.retain(|&block| flow.is_reachable(block));
+    let onward = |block: Block| block.successors().filter(|next| returning.contains(next));
+    let joins = post_dominators(&flow, &returning);
+
+    let mut uniform = returning.clone();
+    let mut pending: Vec<_> = kernel.instructions().filter(|&it| differs_by_thread(it)).collect();
+    let mut divergent = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        if !divergent.insert(value) {
+            continue;
+        }
+        pending.extend(value.users());
+        let block = value.block();
+        if value.next().is_some() || !returning.contains(&block) || onward(block).count() < 2 {
+            continue;
+        }
+        // Threads part here, and meet again at the block through which all paths go.
+        let join = joins[&block];
+        pending.extend(join.into_iter().flat_map(Block::phis));
+        let (mut region, mut seen) = (Vec::from_iter(onward(block)), FxHashSet::default());
+        while let Some(inside) = region.pop() {
+            if Some(inside) != join && seen.insert(inside) {
+                region.extend(onward(inside));
+                if uniform.remove(&inside) {
+                    pending.extend(inside.instructions());
+                }
+            }
+        }
+    }
+    uniform
+}
+
+/// The first block that all paths from each block to a return pass, if there is one.
+fn post_dominators(flow: &Flow, returning: &FxHashSet<Block>) -> FxHashMap<Block, Option<Block>> {
+    let is_last = |block: &Block| block.terminator().is(Opcode::Ret);
+    let earlier = |node: Option<Block>| -> Vec<Option<Block>> {
+        match node {
+            None => flow.order.iter().copied().filter(is_last).map(Some).collect(),
+            Some(block) => block.predecessors().filter(|it| returning.contains(it)).map(Some).collect(),
+        }
+    };
+    let order = reverse_postorder(None, |node| earlier(node).into_iter());
+    let later = |node: Option<Block>| {
+        node.into_iter().flat_map(|it| it.successors().map(Some).chain(is_last(&it).then_some(None)))
+    };
+    let dominators = immediate_dominators(&order, later);
+    order.iter().zip(dominators).filter_map(|(node, dominator)| Some(((*node)?, order[dominator]))).collect()
+}
+
+/// Whether an instruction may give threads different values from the same operands.
+fn differs_by_thread(instruction: Value) -> bool {
+    match instruction.opcode() {
+        Some(Opcode::Load) => {
+            instruction.is_volatile() || instruction.is_atomic() || !is_never_written(instruction.operand(0))
+        }
+        Some(Opcode::Call) => match register_name(instruction) {
+            Some(name) => !["ctaid.", "nctaid.", "ntid."].iter().any(|start| name.starts_with(start)),
+            None => !(instruction.callee().name().starts_with("llvm.") && instruction.touches_no_memory()),
+        },
+        Some(Opcode::Alloca | Opcode::AtomicRmw | Opcode::CmpXchg) => true,
+        _ => false,
+    }
+}
+
+/// Whether an address lies in a kernel's `&T` or `&[T]` of plain data.
+pub(crate) fn is_never_written(mut address: Value) -> bool {
+    while address.is(Opcode::Gep) {
+        address = address.operand(0);
+    }
+    let Some(function) = (address.kind() == ValueKind::Argument).then(|| address.param_owner()) else {
+        return false;
+    };
+    let slot =
+        Slot::Param(function.params().iter().position(|&it| it == address).expect("it is a parameter"));
+    function.is_kernel() && ["noalias", "readonly"].iter().all(|name| function.attr(slot, name).is_some())
+}

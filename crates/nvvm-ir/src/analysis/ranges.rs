@@ -1,0 +1,257 @@
+//! The interval in which each integer of a function lies.
+//!
+//! Intervals grow until nothing changes. A value's is narrowed where it is used by the comparisons that lead there, which
+//! is what bounds a loop's counter.
+
+use rustc_hash::FxHashMap;
+
+use super::{Flow, Interval, Term, comparison, intrinsic_name, special_register, terms};
+use crate::llvm::{Block, IntCmp, Opcode, Value};
+
+/// A phi that has grown this often jumps to the next of a few fixed limits, so that the search ends.
+const PATIENCE: u32 = 3;
+const LIMITS: [u64; 7] = [0xff, 0xffff, (1 << 31) - 1, (1 << 32) - 2, (1 << 32) - 1, (1 << 63) - 1, u64::MAX];
+/// A function that takes more rounds is left alone.
+const MOST_ROUNDS: usize = 40;
+/// The comparisons of one value that are remembered.
+const MOST_FACTS: usize = 24;
+
+/// The value stands in this relation to `other` in all blocks that `from` dominates.
+struct Fact {
+    from: Block,
+    predicate: IntCmp,
+    other: Value,
+}
+
+pub(crate) struct Ranges<'a> {
+    flow: &'a Flow,
+    /// An instruction without one never runs.
+    known: FxHashMap<Value, Interval>,
+    facts: FxHashMap<Value, Vec<Fact>>,
+}
+
+/// Whether a value has an interval.
+pub(crate) fn is_tracked(value: Value) -> bool {
+    value.ty().is_int() && (2..=64).contains(&value.ty().bits())
+}
+
+/// The comparisons that hold on the way `from` a block `to` its successor.
+fn on_edge(from: Block, to: Block) -> impl Iterator<Item = (Value, IntCmp, Value)> {
+    let targets: Vec<_> = from.successors().collect();
+    let condition = from.terminator().condition().filter(|_| targets[0] != targets[1]);
+    let held: Vec<Term> = condition.map(|it| terms((it, targets[0] == to))).unwrap_or_default();
+    let both_ways = |(left, predicate, right): (Value, IntCmp, Value)| {
+        [(left, predicate, right), (right, predicate.swapped(), left)]
+    };
+    held.into_iter().filter_map(comparison).filter(|it| is_tracked(it.0)).flat_map(both_ways)
+}
+
+impl<'a> Ranges<'a> {
+    pub(crate) fn of(flow: &'a Flow) -> Option<Self> {
+        let mut ranges = Self { flow, known: FxHashMap::default(), facts: FxHashMap::default() };
+        for &block in &flow.order {
+            let &[from] = &block.predecessors().collect::<Vec<_>>()[..] else { continue };
+            for (value, predicate, other) in
+                on_edge(from, block).filter(|it| it.0.is_instruction() || it.2.is_constant())
+            {
+                let facts = ranges.facts.entry(value).or_default();
+                facts.extend((facts.len() < MOST_FACTS).then_some(Fact { from: block, predicate, other }));
+            }
+        }
+        let values: Vec<_> =
+            flow.order.iter().flat_map(|block| block.instructions()).filter(|&it| is_tracked(it)).collect();
+        let mut growths = FxHashMap::<Value, u32>::default();
+        for _ in 0..MOST_ROUNDS {
+            let mut has_grown = false;
+            for &value in &values {
+                has_grown |= ranges.update(value, &mut growths);
+            }
+            if !has_grown || (flow.loops.is_empty() && flow.is_reducible()) {
+                return Some(ranges);
+            }
+        }
+        None
+    }
+
+    /// Returns whether the value's interval grew.
+    fn update(&mut self, value: Value, growths: &mut FxHashMap<Value, u32>) -> bool {
+        let Some(mut new) = self.compute(value) else { return false };
+        let old = self.known.get(&value).copied();
+        if let Some(old) = old.filter(|&old| old.join(new) != old && value.is(Opcode::Phi)) {
+            let count = growths.entry(value).or_default();
+            *count += 1;
+            if *count > PATIENCE {
+                let limit =
+                    LIMITS.into_iter().find(|&limit| limit >= new.high).filter(|_| new.high > old.high);
+                let low = if new.low < old.low { new.low.min(1) } else { new.low };
+                new =
+                    Interval::new(low, limit.unwrap_or(new.high).min(Interval::full(value.ty().bits()).high));
+            }
+        }
+        let new = self.bound_by_trips(value).and_then(|bound| new.meet(bound)).unwrap_or(new);
+        let new = old.map_or(new, |old| old.join(new));
+        self.known.insert(value, new) != Some(new)
+    }
+
+    /// A value's interval wherever it is used. It has none if it is never computed.
+    pub(crate) fn anywhere(&self, value: Value) -> Option<Interval> {
+        match value.as_uint() {
+            Some(constant) => Some(Interval::new(constant as u64, constant as u64)),
+            None if value.is_instruction() => self.known.get(&value).copied(),
+            None => Some(Interval::full(value.ty().bits())),
+        }
+    }
+
+    /// A value's interval in a block. It has none if that block never runs.
+    pub(crate) fn at(&self, value: Value, block: Block) -> Option<Interval> {
+        self.narrowed(value, block, 1)
+    }
+
+    fn narrowed(&self, value: Value, block: Block, depth: u32) -> Option<Interval> {
+        let mut interval = self.anywhere(value)?;
+        let facts = self.facts.get(&value).filter(|_| !value.is_constant()).into_iter().flatten();
+        for Fact { predicate, other, .. } in facts.filter(|fact| self.flow.dominates(fact.from, block)) {
+            let other =
+                if depth == 0 { self.anywhere(*other) } else { self.narrowed(*other, block, depth - 1) };
+            interval = interval.satisfying(*predicate, other?, value.ty().bits())?;
+        }
+        Some(interval)
+    }
+
+    /// What a comparison always gives in a block.
+    pub(crate) fn decides(&self, test: Value, block: Block) -> Option<bool> {
+        let (left, right) = (test.operand(0), test.operand(1));
+        let (left, right, bits) = (self.at(left, block)?, self.at(right, block)?, left.ty().bits());
+        let is_impossible = |predicate| left.satisfying(predicate, right, bits).is_none();
+        is_impossible(test.int_cmp().inverse())
+            .then_some(true)
+            .or(is_impossible(test.int_cmp()).then_some(false))
+    }
+
+    fn compute(&self, value: Value) -> Option<Interval> {
+        let (block, bits, opcode) = (value.block(), value.ty().bits(), value.opcode()?);
+        let (full, operand) = (Interval::full(bits), |index| self.at(value.operand(index), block));
+        Some(match opcode {
+            Opcode::Phi => {
+                let arriving = |(value, from)| self.given(value, from, on_edge(from, block));
+                let edges = value.incoming().into_iter().filter(|edge| self.flow.is_reachable(edge.1));
+                edges.filter_map(arriving).reduce(Interval::join)?
+            }
+            Opcode::Select if value.operand(0).ty().is_int() => {
+                let arm = |(index, expected)| {
+                    let held = terms((value.operand(0), expected)).into_iter().filter_map(comparison);
+                    self.given(
+                        value.operand(index),
+                        block,
+                        held.flat_map(|it| [it, (it.2, it.1.swapped(), it.0)]),
+                    )
+                };
+                [(1, true), (2, false)].into_iter().filter_map(arm).reduce(Interval::join)?
+            }
+            Opcode::ZExt if value.operand(0).ty().bits() == 1 => Interval::new(0, 1),
+            Opcode::ZExt | Opcode::SExt | Opcode::Trunc if is_tracked(value.operand(0)) => {
+                let (source, from) = (operand(0)?, value.operand(0).ty().bits());
+                let is_unsigned = opcode != Opcode::SExt || source.fits(from - 1);
+                if is_unsigned {
+                    Interval::wrapped(source.low.into(), source.high.into(), bits)
+                } else {
+                    full
+                }
+            }
+            _ if opcode.is_binary() => {
+                let (left, right) = (operand(0)?, operand(1)?);
+                // If it did wrap, the value is poison, and any interval will do.
+                let exact = left.exact(opcode, right, bits).filter(|_| value.is_nuw());
+                let clamp = |number: i128| number.clamp(0, full.high.into()) as u64;
+                exact.map_or(left.binary(opcode, right, bits), |(low, high)| {
+                    Interval::new(clamp(low), clamp(high))
+                })
+            }
+            Opcode::Call => self.of_call(value)?,
+            _ => full,
+        })
+    }
+
+    /// A value's interval in a block, if these comparisons hold too.
+    fn given(
+        &self,
+        value: Value,
+        block: Block,
+        held: impl Iterator<Item = (Value, IntCmp, Value)>,
+    ) -> Option<Interval> {
+        held.filter(|it| it.0 == value).try_fold(self.at(value, block)?, |interval, (_, predicate, other)| {
+            interval.satisfying(predicate, self.at(other, block)?, value.ty().bits())
+        })
+    }
+
+    fn of_call(&self, call: Value) -> Option<Interval> {
+        let (bits, name) = (call.ty().bits(), intrinsic_name(call).unwrap_or_default());
+        let both = || self.at(call.operand(0), call.block()).zip(self.at(call.operand(1), call.block()));
+        let each = |combine: fn(u64, u64) -> u64| {
+            both().map(|(x, y)| Interval::new(combine(x.low, y.low), combine(x.high, y.high)))
+        };
+        let is_positive = |interval: Interval| interval.fits(bits - 1);
+        Some(match &*name {
+            "umin" => each(u64::min)?,
+            "umax" => each(u64::max)?,
+            "usub.sat" => both()
+                .map(|(x, y)| Interval::new(x.low.saturating_sub(y.high), x.high.saturating_sub(y.low)))?,
+            "smin" | "smax" => match both()? {
+                (x, y) if is_positive(x) && is_positive(y) => {
+                    each(if name == "smin" { u64::min } else { u64::max })?
+                }
+                (x, y) if name == "smax" && (is_positive(x) || is_positive(y)) => {
+                    Interval::new(0, x.high.max(y.high).min(Interval::full(bits - 1).high))
+                }
+                _ => Interval::full(bits),
+            },
+            "ctpop" | "ctlz" | "cttz" => Interval::new(0, bits.into()),
+            _ => special_register(call).unwrap_or(Interval::full(bits)),
+        })
+    }
+
+    /// How far a counter can rise if another counter of its loop ends the loop, as in `step_by`.
+    fn bound_by_trips(&self, phi: Value) -> Option<Interval> {
+        let counter = |phi: Value| {
+            let target = self
+                .flow
+                .loop_of(phi.block())
+                .filter(|it| phi.is(Opcode::Phi) && it.header == phi.block())?;
+            let mut edges = phi.incoming();
+            edges.sort_by_key(|edge| target.contains(edge.1));
+            let [(start, entry), (next, _)] = edges[..] else { return None };
+            let advances = next.is_instruction()
+                && next.is(Opcode::Add)
+                && next.operand(0) == phi
+                && !target.contains(entry);
+            advances.then(|| (start, entry, next.operand(1)))
+        };
+        // Counters with a step of one bound the others, and never the other way round.
+        let is_unit = |step: Value| step.as_int().is_some_and(|step| step.abs() == 1);
+        let (start, entry, step) = counter(phi).filter(|it| !is_unit(it.2))?;
+        let trips = |other: Value| {
+            if other.ty().bits() == 1 {
+                return ends_second_trip(other).then_some(1);
+            }
+            let interval = counter(other)
+                .filter(|it| is_tracked(other) && is_unit(it.2))
+                .and_then(|_| self.anywhere(other))?;
+            (interval != Interval::full(other.ty().bits())).then(|| u128::from(interval.high - interval.low))
+        };
+        let trips = phi.block().phis().filter_map(trips).min()?;
+        let start = self.at(start, entry)?;
+        let high = u128::from(start.high) + trips * u128::from(self.anywhere(step)?.high);
+        (high >> phi.ty().bits() == 0).then(|| Interval::new(start.low, high as u64))
+    }
+}
+
+/// Whether a phi of a loop's header is the flag that LLVM makes of a count of one or two trips.
+fn ends_second_trip(flag: Value) -> bool {
+    let ends = |(value, latch): (Value, Block)| {
+        let leaves_if = Value::bool(latch.successors().next() != Some(flag.block()));
+        latch.terminator().condition() == Some(flag)
+            && value == leaves_if
+            && latch.successors().any(|next| next != flag.block())
+    };
+    flag.incoming().into_iter().any(ends)
+}

@@ -1,0 +1,133 @@
+//! What intervals are good for: comparisons that are decided, and 64-bit arithmetic that fits 32 bits.
+//!
+//! A GPU's registers have 32 bits. A `usize` takes two, and two to four instructions for each operation.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Flow, Ranges, intrinsic_name, is_tracked};
+use crate::llvm::{Block, Builder, Opcode, Type, Value};
+
+/// Replaces the comparisons whose result is known, and the special registers that launch bounds fix. Says whether there are any.
+pub(crate) fn fold_known(function: Value) -> bool {
+    let flow = Flow::of(function);
+    let Some(ranges) = Ranges::of(&flow) else { return false };
+    let constant = |value: Value| match value.opcode()? {
+        Opcode::ICmp if is_tracked(value.operand(0)) => ranges.decides(value, value.block()).map(Value::bool),
+        Opcode::Call if is_tracked(value) => {
+            ranges.anywhere(value).filter(|it| it.low == it.high).map(|it| value.ty().constant(it.low.into()))
+        }
+        _ => None,
+    };
+    let instructions = flow.order.iter().flat_map(|block| block.instructions());
+    let known: Vec<_> = instructions.filter_map(|value| Some((value, constant(value)?))).collect();
+    known.iter().for_each(|&(value, constant)| value.replace_with(constant));
+    !known.is_empty()
+}
+
+/// Computes in 32 bits what fits them. The old instructions are left for LLVM to remove.
+pub(crate) fn narrow(function: Value) {
+    let flow = Flow::of(function);
+    let Some(ranges) = Ranges::of(&flow) else { return };
+    let instructions = flow.order.iter().flat_map(|block| block.instructions());
+    let plan: Vec<_> = instructions.filter_map(|value| Some((value, Form::of(&ranges, value)?))).collect();
+    let mut low_halves = LowHalves::default();
+    let mut narrowed = Vec::new();
+    for &(value, form) in &plan {
+        let narrow = low_halves.rebuild(value, form);
+        low_halves.known.insert(value, narrow);
+        narrowed.push((value, narrow));
+    }
+    for &(phi, narrow) in narrowed.iter().filter(|it| it.0.is(Opcode::Phi)) {
+        for (value, from) in phi.incoming() {
+            narrow.add_incoming(low_halves.of(value, &flow, from), from);
+        }
+    }
+    for (value, narrow) in narrowed {
+        let b = Builder::before(if value.is(Opcode::Phi) { value.block().start() } else { value });
+        value.replace_uses_with(if value.ty() == narrow.ty() {
+            narrow
+        } else {
+            b.resize(narrow, value.ty(), false)
+        });
+    }
+}
+
+/// What is known of an instruction that can be narrowed.
+#[derive(Clone, Copy)]
+struct Form {
+    /// Whether it does not wrap in 32 bits either, unsigned and signed.
+    is_exact: [bool; 2],
+}
+
+fn is_wide(value: Value) -> bool {
+    value.ty() == Type::int(64)
+}
+
+impl Form {
+    fn of(ranges: &Ranges<'_>, value: Value) -> Option<Self> {
+        let operands_fit = |bits| {
+            let mut operands = value.operands().filter(|&it| is_wide(it));
+            operands.all(|operand| ranges.at(operand, value.block()).is_some_and(|it| it.fits(bits)))
+        };
+        let fits = |bits| is_wide(value) && ranges.anywhere(value).is_some_and(|it| it.fits(bits));
+        let count_fits = || ranges.at(value.operand(1), value.block()).is_some_and(|count| count.fits(5));
+        let can_narrow = match value.opcode()? {
+            // As 64 bits, the sum becomes the offset of the load or store.
+            Opcode::Add | Opcode::Or
+                if value.operand(1).is_constant() && value.users().all(|it| it.is(Opcode::Gep)) =>
+            {
+                false
+            }
+            // The low half of these needs only the low halves of their operands.
+            Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor => fits(32),
+            Opcode::Phi | Opcode::Select => fits(32),
+            Opcode::Shl => fits(32) && count_fits(),
+            Opcode::LShr => is_wide(value) && operands_fit(32) && count_fits(),
+            Opcode::UDiv | Opcode::URem => is_wide(value) && operands_fit(32),
+            Opcode::ICmp | Opcode::UiToFp | Opcode::SiToFp => is_wide(value.operand(0)) && operands_fit(32),
+            Opcode::Call => {
+                let name = intrinsic_name(value).unwrap_or_default();
+                is_wide(value) && matches!(&*name, "umin" | "umax" | "usub.sat") && operands_fit(32)
+            }
+            _ => false,
+        };
+        can_narrow.then(|| Self {
+            is_exact: [32, 31].map(|bits| !value.is(Opcode::Phi) && fits(bits) && operands_fit(bits)),
+        })
+    }
+}
+
+#[derive(Default)]
+struct LowHalves {
+    known: FxHashMap<Value, Value>,
+}
+
+impl LowHalves {
+    /// The low half of a value that a phi gets `from` a block.
+    fn of(&self, value: Value, flow: &Flow, from: Block) -> Value {
+        if flow.is_reachable(from) { self.before(value, from.terminator()) } else { Type::int(32).zero() }
+    }
+
+    fn before(&self, value: Value, user: Value) -> Value {
+        let is_extension = value.is_instruction() && (value.is(Opcode::ZExt) || value.is(Opcode::SExt));
+        let source = if is_extension { value.operand(0) } else { value };
+        let truncated = || Builder::before(user).resize(source, Type::int(32), value.is(Opcode::SExt));
+        self.known.get(&value).copied().unwrap_or_else(truncated)
+    }
+
+    /// The same instruction on 32 bits. A phi gets its values later.
+    fn rebuild(&self, value: Value, Form { is_exact: [unsigned, signed] }: Form) -> Value {
+        let (b, operand) = (Builder::before(value), |index| self.before(value.operand(index), value));
+        match value.opcode().expect("it is an instruction") {
+            Opcode::Phi => b.phi(Type::int(32), &[]),
+            Opcode::Select => b.select(value.operand(0), operand(1), operand(2)),
+            Opcode::ICmp => b.icmp(value.int_cmp().unsigned(), operand(0), operand(1)),
+            Opcode::UiToFp | Opcode::SiToFp => b.cast(Opcode::UiToFp, operand(0), value.ty()),
+            Opcode::Call => b.math(
+                &format!("llvm.{}", intrinsic_name(value).unwrap_or_default()),
+                &[operand(0), operand(1)],
+            ),
+            opcode => b.binary(opcode, operand(0), operand(1)).no_wrap(unsigned, signed),
+        }
+    }
+}
