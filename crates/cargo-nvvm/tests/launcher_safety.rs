@@ -5,6 +5,7 @@ mod support;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use cuda_builder::CudaBuilder;
 use support::{Folder, exits, succeeds};
 
 const UNSOUND: &str = include_str!("safety/unsound.rs");
@@ -113,5 +114,49 @@ fn launchers_are_safe_for_what_is_known_to_be() {
     let mut differing = exits(101, &mut cargo("let _ = (kernels, one);", "build --features kernels/other"));
     for ty in expectations(LAYOUTS) {
         differing = differing.says(&format!("`{ty}` is laid out differently on the GPU"));
+    }
+}
+
+const COUNTER: &str = "
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+mod counter {
+    #[derive(Debug, Default)]
+    pub struct Counter(super::AtomicU32);
+
+    impl Counter {
+        pub fn get(&self) -> usize { self.0.load(super::Relaxed) as usize }
+    }
+}
+pub use counter::Counter;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Derived { A(u8), B(u16) }
+
+#[cuda_std::kernel]
+pub fn count(counter: &Counter) { assert!(counter.get() < 4, \"it is {}\", counter.get()) }
+";
+
+#[test]
+fn a_private_atomic_is_safe_only_in_a_crate_without_unsafe_code() {
+    let folder = Folder::new();
+    let is_safe_with = |code: &str| {
+        folder.write("k.rs", &format!("{COUNTER}{code}"));
+        let builder = CudaBuilder::new(folder.path("k.rs")).target_dir(folder.path("target"));
+        builder.launchers(folder.path("launchers.rs")).build().unwrap();
+        let launchers = folder.read("launchers.rs");
+        let is_safe = launchers.contains("pub fn r#count(");
+        assert!(is_safe || launchers.contains("make the field `pub`"), "{launchers}");
+        is_safe
+    };
+    assert!(is_safe_with(""));
+    for code in [
+        "pub fn pick(at: &Counter, four: &[u8; 4]) -> u8 { unsafe { *four.get_unchecked(at.get()) } }",
+        "pub const PICK: fn(&Counter) = |at| unsafe { core::hint::assert_unchecked(at.get() < 4) };",
+        "pub unsafe fn pick(_: &Counter) {}",
+        "pub unsafe trait Small {} unsafe impl Small for Counter {}",
+        "unsafe extern \"C\" { pub safe fn pick(at: usize); }",
+    ] {
+        assert!(!is_safe_with(code), "{code}");
     }
 }

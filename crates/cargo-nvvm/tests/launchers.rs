@@ -114,4 +114,11 @@ fn a_new_project_runs_and_its_launchers_are_checked() {
         folder.write("src/main.rs", &HOST.replace("BODY", mistake));
         exits(101, &mut cargo("build")).says(error);
     }
+
+    let unexported = "mod inner { #[derive(Clone, Copy)] pub struct Id(pub u32); }\n\
+                      #[cuda_std::kernel] pub fn find(_: &[Option<inner::Id>]) {}";
+    folder.write("kernels/src/lib.rs", unexported);
+    exits(101, &mut cargo("build"))
+        .says("the kernel `find` cannot name `inner::Id`")
+        .says("pub use inner::Id;");
 }

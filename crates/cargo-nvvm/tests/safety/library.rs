@@ -1,7 +1,6 @@
 //! A crate that the kernels depend on, and the host does not.
 #![no_std]
 
-use core::cell::UnsafeCell;
 use core::marker::PhantomData;
 use core::sync::atomic::AtomicU32;
 
@@ -32,15 +31,11 @@ pub enum Mode {
 #[derive(Clone, Copy)]
 pub struct Interned(*const u8);
 
-pub struct AtomicReal(Portable);
+pub struct Slot(AtomicU32);
 
-struct Portable(UnsafeCell<f32>);
-
-unsafe impl Sync for AtomicReal {}
-
-impl From<f32> for AtomicReal {
-    fn from(value: f32) -> Self {
-        Self(Portable(UnsafeCell::new(value)))
+impl From<u32> for Slot {
+    fn from(value: u32) -> Self {
+        Self(AtomicU32::new(value % 4))
     }
 }
 

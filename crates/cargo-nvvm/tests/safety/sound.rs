@@ -87,7 +87,36 @@ impl Address {
     }
 }
 
-pub struct Counter(AtomicU32);
+#[derive(Clone, Copy)]
+pub struct Span<T> {
+    start: *const T,
+    len: usize,
+    tag: PhantomData<*const ()>,
+}
+
+impl<T> Span<T> {
+    pub fn new(len: usize, start: *mut T) -> Self {
+        Self { start, len, tag: PhantomData }
+    }
+
+    pub fn empty() -> Self {
+        Self::new(0, core::ptr::null_mut())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Raw(*const u8);
+
+impl From<*const u8> for Raw {
+    fn from(pointer: *const u8) -> Self {
+        Self(pointer)
+    }
+}
+
+#[kernel]
+pub fn constructed(_: Span<f32>, _: Raw) {}
+
+pub struct Counter(pub AtomicU32);
 
 #[kernel]
 pub fn data(_: Private, _: Optional, _: &[Packed], _: Either, _: Id<f32>, _: Foreign, _: Pointers) {}
@@ -104,10 +133,8 @@ pub fn from_core(
 ) {
 }
 
-pub use library::AtomicReal;
-
 #[kernel]
-pub fn atomics(_: &Counter, _: &[AtomicReal], _: &cuda_std::atomic::AtomicF32, _: OutSlice<AtomicU32>) {}
+pub fn atomics(_: &Counter, _: &[core::sync::atomic::AtomicIsize], _: &cuda_std::atomic::AtomicF32, _: OutSlice<AtomicU32>) {}
 
 #[kernel]
 pub fn lifetimes<'a: 'b, 'b>(_: &'a [u8], _: OutSlice<'b, u8>, _: PhantomData<&'static u8>, _: *mut u8) {}

@@ -30,6 +30,34 @@ impl Leaked {
     }
 }
 
+static ONE: u32 = 1;
+
+/// Each has an `unsafe` constructor, and the function given.
+macro_rules! pointers {
+    ($($name:ident { $($function:tt)* })*) => {$(
+        #[derive(Clone, Copy)]
+        pub struct $name(*const u32);
+
+        impl $name {
+            pub unsafe fn from_raw(pointer: *const u32) -> Self {
+                Self(pointer)
+            }
+
+            $($function)*
+        }
+    )*};
+}
+
+pub struct Parcel(pub Wrapped);
+
+pointers! {
+    Tagged { pub fn new(_tag: *const u8) -> Self { Self(&ONE) } }
+    Shadowed { pub fn new(at: *const u32) -> Self { let at = &raw const ONE; Self(at) } }
+    Internal { fn new(at: *const u32) -> Self { Self(at) } }
+    Lent { pub fn lend(to: fn(Self)) { to(Self(&ONE)) } }
+    Wrapped { pub fn parcel() -> Parcel { Parcel(unsafe { Self::from_raw(&ONE) }) } }
+}
+
 #[derive(Clone, Copy)]
 pub struct Exposed<'a>(usize, PhantomData<&'a u32>);
 
@@ -89,7 +117,15 @@ enum Inner {
 #[derive(Clone, Copy)]
 pub struct Deep([Option<Inner>; 2]);
 
-pub use library::{Interned, Lock};
+pub struct Proof(());
+
+pub struct Proven(pub AtomicU32, pub Proof);
+
+mod inner {
+    pub struct Unexported(pub super::AtomicU32);
+}
+
+pub use library::{Interned, Lock, Slot};
 
 kernels! {
     arguments(core::fmt::Arguments<'static>); //~ arguments: Arguments` holds a private pointer
@@ -97,6 +133,11 @@ kernels! {
     type_id(core::any::TypeId); //~ type_id: TypeId` holds a private pointer
     view(&[View<'static>]); //~ view: View` holds a private pointer
     leaked(Leaked); //~ leaked: Leaked` holds a private pointer
+    tagged(Tagged); //~ tagged: Tagged` holds a private pointer
+    shadowed(Shadowed); //~ shadowed: Shadowed` holds a private pointer
+    internal(Internal); //~ internal: Internal` holds a private pointer
+    lent(Lent); //~ lent: Lent` holds a private pointer
+    wrapped(Wrapped); //~ wrapped: Wrapped` holds a private pointer
     interned(Option<Interned>); //~ interned: Interned` holds a private pointer
     exposed(Exposed<'static>); //~ exposed: Exposed` holds a private borrow
     token(Token); //~ token: keeps it in one thread
@@ -110,6 +151,9 @@ kernels! {
     flags(OutSlice<AtomicBool>); //~ flags: the host passes any `u8`
     index(&Index); //~ index: may be no valid `unsound::Index`
     lock(&Lock); //~ lock: Lock`
+    slot(&Slot); //~ slot: its crate may rely on the value
+    proven(&Proven); //~ proven: it also holds a `unsound::Proof`
+    unexported(&inner::Unexported); //~ unexported: export the type
     kept_input(&'static [u32]); //~ kept_input: its lifetime is `'static`
     kept_output(OutSlice<'static, u32>); //~ kept_output: its lifetime is `'static`
     swapped(Swapped); //~ swapped: depends on `cfg`

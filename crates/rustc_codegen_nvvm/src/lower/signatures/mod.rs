@@ -11,15 +11,17 @@
 //! | `check CODE` | A line of host code that compiles only if the host's types are the device's |
 
 mod declarations;
+mod invariants;
 mod layouts;
 mod lifetimes;
 mod names;
 mod safety;
 
 use rustc_data_structures::fx::FxHashMap;
+use rustc_hir::def_id::DefId;
 use rustc_middle::ty::layout::{HasTypingEnv, LayoutOf};
 use rustc_middle::ty::print::with_no_trimmed_paths;
-use rustc_middle::ty::{self, Ty};
+use rustc_middle::ty::{self, Ty, TyCtxt};
 
 use self::names::Names;
 use super::{Cx, kernel};
@@ -63,7 +65,13 @@ fn records(cx: &Cx<'_>) -> String {
         for (index, (&ty, name)) in signature.inputs().iter().zip(tcx.fn_arg_idents(id)).enumerate() {
             let parameter = Parameter::of(cx, ty);
             let name = name.map(|name| name.name.to_string()).unwrap_or_default();
-            let host_type = names.of_parameter(parameter.host_data);
+            let host_type = match names.of_parameter(parameter.host_data) {
+                Ok(host_type) => host_type,
+                Err(hidden) => {
+                    report_hidden(tcx, id, hidden);
+                    continue;
+                }
+            };
             let digest = layouts::digest(cx, parameter.data);
             text += &format!("parameter\t{name}\t{}\t{host_type}\t{digest:x}\n", parameter.passing);
 
@@ -79,6 +87,13 @@ fn records(cx: &Cx<'_>) -> String {
         }
     }
     text + &checks
+}
+
+fn report_hidden(tcx: TyCtxt<'_>, kernel: DefId, ty: DefId) {
+    let (name, path) = (symbol_name(tcx, kernel), tcx.def_path_str(ty));
+    let message = format!("the launcher of the kernel `{name}` cannot name `{path}`, which is not exported");
+    let help = format!("export the type: declare it `pub`, and put `pub use {path};` in the crate's root");
+    tcx.dcx().struct_span_err(tcx.def_span(kernel), message).with_help(help).emit();
 }
 
 impl<'tcx> Parameter<'tcx> {

@@ -22,18 +22,21 @@ impl<'tcx> Names<'tcx> {
         Self { tcx, paths: RefCell::default(), has_kernel_crate: Cell::new(false) }
     }
 
-    /// A type that stands in a launcher's signature, so that the host must depend on its crate.
-    pub(super) fn of_parameter(&self, ty: Ty<'tcx>) -> String {
+    /// A type that stands in a launcher's signature, so that the host must depend on its crate. The error is a
+    /// part of it that no crate exports.
+    pub(super) fn of_parameter(&self, ty: Ty<'tcx>) -> Result<String, DefId> {
         let tcx = self.tcx;
         for adt in ty.walk().filter_map(|part| part.as_type()?.ty_adt_def()) {
             let exported = search(tcx, adt.did());
-            let is_own = exported.as_ref().map_or(adt.did().is_local(), |path| !path.starts_with("::"));
+            if exported.is_none() && !tcx.visible_parent_map(()).contains_key(&adt.did()) {
+                return Err(adt.did());
+            }
+            let is_own = exported.as_ref().is_some_and(|path| !path.starts_with("::"));
             self.has_kernel_crate.update(|has| has || is_own);
-            let root = if is_own { format!("{}::", tcx.crate_name(LOCAL_CRATE)) } else { String::new() };
-            let path = exported.unwrap_or_else(|| root + &tcx.def_path_str(adt.did()));
+            let path = exported.unwrap_or_else(|| tcx.def_path_str(adt.did()));
             self.paths.borrow_mut().insert(adt.did(), Some(path));
         }
-        self.of_type(ty).expect("each of its items has a path")
+        Ok(self.of_type(ty).expect("each of its items has a path"))
     }
 
     /// A type as the host writes it, if it can.

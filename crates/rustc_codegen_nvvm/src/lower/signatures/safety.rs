@@ -1,15 +1,13 @@
 //! The types that are known to be safe as parameters: whatever safe host code passes is valid in every thread, and
 //! whatever the kernel writes back is valid on the host. Each match here refuses what it does not list.
 
-use rustc_hir::def::DefKind;
+use rustc_hir::LangItem;
 use rustc_hir::def_id::DefId;
-use rustc_hir::intravisit::{self, Visitor};
-use rustc_hir::{Block, BlockCheckMode, LangItem, UnsafeSource};
 use rustc_middle::ty::layout::{HasTypingEnv, LayoutOf, TyAndLayout};
 use rustc_middle::ty::{self, AdtDef, FieldDef, Ty, TyCtxt, TypeVisitableExt};
 use rustc_span::{DUMMY_SP, sym};
 
-use super::{Parameter, Verdict, require};
+use super::{Parameter, Verdict, invariants, require};
 use crate::lower::Cx;
 
 /// The types of `core` that ask nothing more of their private field than its type does.
@@ -23,6 +21,25 @@ const OPEN_WRAPPERS: &[&str] = &[
     "SyncUnsafeCell",
     "UnsafeCell",
 ];
+
+/// The atomics of which any number is valid, in each of [`ATOMIC_CRATES`].
+const ATOMICS: &[&str] = &[
+    "AtomicF32",
+    "AtomicF64",
+    "AtomicI8",
+    "AtomicI16",
+    "AtomicI32",
+    "AtomicI64",
+    "AtomicI128",
+    "AtomicIsize",
+    "AtomicU8",
+    "AtomicU16",
+    "AtomicU32",
+    "AtomicU64",
+    "AtomicU128",
+    "AtomicUsize",
+];
+const ATOMIC_CRATES: &[&str] = &["core", "atomic_float", "portable_atomic"];
 
 fn is_one_of(tcx: TyCtxt<'_>, ty: Ty<'_>, krate: &str, names: &[&str]) -> bool {
     ty.ty_adt_def().is_some_and(|adt| {
@@ -113,33 +130,10 @@ fn check_marker<'tcx>(
 
 fn check_keepers<'tcx>(tcx: TyCtxt<'tcx>, keepers: &[AdtDef<'tcx>], what: &str) -> Verdict {
     keepers.iter().try_for_each(|&keeper| {
-        require(is_vouched_for(tcx, keeper), || format!("`{}` holds {what}", tcx.def_path_str(keeper.did())))
+        require(invariants::is_vouched_for(tcx, keeper), || {
+            format!("`{}` holds {what}", tcx.def_path_str(keeper.did()))
+        })
     })
-}
-
-/// Whether the address in a type is always its user's choice: each function that makes or changes one is `unsafe`,
-/// or takes a raw pointer. Only the kernel crate's types are known that well.
-fn is_vouched_for<'tcx>(tcx: TyCtxt<'tcx>, adt: AdtDef<'tcx>) -> bool {
-    let mentions = |ty: Ty<'tcx>| ty.walk().any(|part| part.as_type().and_then(Ty::ty_adt_def) == Some(adt));
-    let changes = |ty: &Ty<'tcx>| ty.ref_mutability() == Some(ty::Mutability::Mut) && mentions(*ty);
-    let mut makers = tcx.hir_body_owners().filter_map(|id| match tcx.def_kind(id) {
-        _ if tcx.impl_of_assoc(id.to_def_id()).is_some_and(|it| is_clone_impl(tcx, it)) => None,
-        DefKind::Fn | DefKind::AssocFn => {
-            let signature = tcx.fn_sig(id).instantiate_identity().skip_binder();
-            let is_maker = mentions(signature.output()) || signature.inputs().iter().any(changes);
-            is_maker
-                .then(|| !signature.safety.is_safe() || signature.inputs().iter().any(|it| it.is_raw_ptr()))
-        }
-        DefKind::Const | DefKind::AssocConst | DefKind::Static { .. } => {
-            mentions(tcx.type_of(id).instantiate_identity()).then_some(false)
-        }
-        _ => None,
-    });
-    adt.did().is_local() && makers.next() == Some(true) && makers.all(|vouches| vouches)
-}
-
-fn is_clone_impl(tcx: TyCtxt<'_>, id: DefId) -> bool {
-    tcx.impl_opt_trait_id(id).is_some_and(|it| tcx.is_lang_item(it, LangItem::Clone))
 }
 
 /// A type, then its only field that has a size, and so on through structs.
@@ -152,41 +146,45 @@ pub(super) fn layers<'tcx>(cx: &Cx<'tcx>, ty: Ty<'tcx>) -> impl Iterator<Item = 
 
 /// Whether every `number` is a valid `data`, which wraps one.
 fn check_any_number<'tcx>(cx: &Cx<'tcx>, data: Ty<'tcx>, number: Ty<'tcx>, is_exclusive: bool) -> Verdict {
-    let tcx = cx.tcx;
-    // Of another crate's type, this is all that can be known.
-    let converts = |ty: Ty<'tcx>| {
-        ty.ty_adt_def().is_some_and(|adt| !adt.did().is_local())
-            && implements(cx, tcx.get_diagnostic_item(sym::From), &[ty, number])
-    };
-    layers(cx, data).take_while(|layer| !converts(layer.ty)).try_for_each(|layer| {
-        let Some(adt) = layer.ty.ty_adt_def() else { return Ok(()) };
-        let is_open = adt.all_fields().all(|field| field.vis.is_public())
-            || is_one_of(tcx, layer.ty, "core", OPEN_WRAPPERS)
-            || tcx.crate_name(adt.did().krate).as_str() == "cuda_std"
-            // Its atomic operations compare the byte with zero. Only `get_mut` takes it for a `bool`.
-            || is_one_of(tcx, layer.ty, "core", &["AtomicBool"]) && !is_exclusive
-            || adt.did().is_local() && !has_unsafe_methods(tcx, adt);
-        require(is_open && layer.largest_niche.is_none() && !layer.is_uninhabited(), || {
-            format!("the host passes any `{number}`, which may be no valid `{}`", layer.ty)
+    layers(cx, data).try_for_each(|layer| {
+        check_wrapper(cx, layer, is_exclusive).map_err(|why| {
+            format!("the host passes any `{number}`, which may be no valid `{}`: {why}", layer.ty)
         })
     })
 }
 
-/// Whether a method of a local type has an `unsafe` block, which may rely on what a private field holds.
-fn has_unsafe_methods<'tcx>(tcx: TyCtxt<'tcx>, adt: AdtDef<'tcx>) -> bool {
-    struct UnsafeBlocks(bool);
-    impl<'hir> Visitor<'hir> for UnsafeBlocks {
-        fn visit_block(&mut self, block: &'hir Block<'hir>) {
-            self.0 |= block.rules == BlockCheckMode::UnsafeBlock(UnsafeSource::UserProvided);
-            intravisit::walk_block(self, block);
-        }
+/// Whether a type asks nothing more of the field that it wraps than the field's type does.
+fn check_wrapper<'tcx>(cx: &Cx<'tcx>, layer: TyAndLayout<'tcx>, is_exclusive: bool) -> Verdict {
+    let (tcx, ty) = (cx.tcx, layer.ty);
+    let Some(adt) = ty.ty_adt_def() else { return Ok(()) };
+    require(layer.largest_niche.is_none() && !layer.is_uninhabited(), || "some bits are invalid".to_owned())?;
+    if is_one_of(tcx, ty, "core", &["AtomicBool"]) {
+        // Its atomic operations compare the byte with zero.
+        return require(!is_exclusive, || "`get_mut` takes it for a `bool`; share it as `&[_]`".to_owned());
     }
-    let mut found = UnsafeBlocks(false);
-    for owner in tcx.hir_body_owners() {
-        let parent = tcx.impl_of_assoc(tcx.typeck_root_def_id(owner.to_def_id()));
-        if parent.is_some_and(|it| tcx.type_of(it).instantiate_identity().ty_adt_def() == Some(adt)) {
-            found.visit_body(tcx.hir_body_owned_by(owner));
-        }
+    if is_one_of(tcx, ty, "core", OPEN_WRAPPERS)
+        || ATOMIC_CRATES.iter().any(|krate| is_one_of(tcx, ty, krate, ATOMICS))
+        || tcx.crate_name(adt.did().krate).as_str() == "cuda_std"
+    {
+        return Ok(());
     }
-    found.0
+    let mut fields = (0..layer.fields.count()).map(|index| layer.field(cx, index));
+    if let Some(token) = fields.find(|it| it.is_zst() && !it.ty.is_phantom_data() && !it.ty.is_unit()) {
+        return Err(format!("it also holds a `{}`, which the host does not make", token.ty));
+    }
+    let has_public_fields = adt.all_fields().all(|field| field.vis.is_public());
+    let Some(local) = adt.did().as_local() else {
+        return require(has_public_fields, || {
+            "its field is private, so its crate may rely on the value; take the atomic itself".to_owned()
+        });
+    };
+    if has_public_fields && tcx.effective_visibilities(()).is_exported(local) {
+        return Ok(());
+    }
+    let Some(code) = invariants::unsafe_code(tcx) else { return Ok(()) };
+    let place = tcx.sess.source_map().span_to_diagnostic_string(code.source_callsite());
+    Err(format!(
+        "its field is private, so `unsafe` code such as that at {place} may rely on the value; \
+         if any value will do, make the field `pub` and export the type"
+    ))
 }
