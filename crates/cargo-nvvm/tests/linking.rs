@@ -29,9 +29,18 @@ fn builder(folder: &Folder, release: bool) -> CudaBuilder {
         .release(release)
 }
 
+/// Whether ptxas could find a 16-bit negation. Formatting a panic's numbers takes a remainder, which is none.
+fn may_negate_in_16_bits(ptx: &str) -> bool {
+    let functions = ptx.split("\n}").filter(|function| {
+        let header = function.lines().rfind(|line| line.contains(".func") || line.contains(".entry"));
+        !header.is_some_and(|header| header.contains("core$fmt$num$"))
+    });
+    functions.flat_map(str::split_whitespace).any(|word| ["neg.s16", "abs.s16", "sub.s16"].contains(&word))
+}
+
 /// The simulator does not share ptxas's fault, so the text is checked too.
 fn assert_negation_wraps(ptx: &str) {
-    assert!(["neg.s16", "abs.s16", "sub.s16"].iter().all(|opcode| !ptx.contains(opcode)), "{ptx}");
+    assert!(!may_negate_in_16_bits(ptx), "{ptx}");
     let device = Device::new().unwrap();
     let kernel = device.load(ptx.as_bytes()).unwrap().kernel("negate").unwrap();
     let mut out = device.zeros::<[i32; 4]>(1).unwrap();
@@ -53,14 +62,18 @@ fn negation_wraps_when_linked_with_cuda() {
 #[test]
 fn negation_wraps_in_lto_ir() {
     let toolkit = nvvm_setup::Wheels::DEFAULT.install().unwrap();
-    for release in [true, false] {
+    let linked = |release, skipped: &[&str]| {
         let folder = Folder::new();
-        let lto_ir = builder(&folder, release).output(Output::LtoIr).build().unwrap();
+        let lto_ir = builder(&folder, release).skip_passes(skipped).output(Output::LtoIr).build().unwrap();
         fs::create_dir(folder.path("lib64")).unwrap();
         std::os::unix::fs::symlink(toolkit.join("lib/libnvvm.so.4"), folder.path("lib64/libnvvm.so"))
             .unwrap();
         let mut nvlink = folder.command(toolkit.join("bin/nvlink"));
         succeeds(nvlink.args("--arch sm_75 -dlto --emit-ptx --nvvmpath . -o k.ptx".split(' ')).arg(lto_ir));
-        assert_negation_wraps(folder.read("k.ptx").trim_end_matches('\0'));
+        folder.read("k.ptx").trim_end_matches('\0').to_owned()
+    };
+    for release in [true, false] {
+        assert_negation_wraps(&linked(release, &[]));
+        assert!(may_negate_in_16_bits(&linked(release, &["widen-subtractions"])));
     }
 }
