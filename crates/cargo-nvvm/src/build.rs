@@ -7,7 +7,7 @@ use cargo_nvvm::CompileOptions;
 use clap::{Args, ValueEnum};
 use cuda_builder::{Budget, Output};
 
-use crate::Result;
+use crate::{Result, say};
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -70,8 +70,8 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     }
     let build = builder.build_with_details()?;
     if options.report {
-        build.resources.iter().for_each(|kernel| println!("{kernel}"));
+        build.resources.iter().for_each(say);
     }
-    println!("{}", build.path.display());
+    say(build.path.display());
     Ok(ExitCode::SUCCESS)
 }

@@ -7,7 +7,7 @@ use cudarc::driver::{CudaContext, sys};
 use nvvm_setup::Wheels;
 use nvvm_sys::{CudaVersion, Libnvvm, NvvmArch, Origin, Search, Toolkit};
 
-use crate::{Result, ToolkitOptions};
+use crate::{Result, ToolkitOptions, say};
 
 const SETUP: &str = "not installed; `cargo nvvm setup` or the first build installs it";
 
@@ -18,7 +18,7 @@ struct Report {
 
 impl Report {
     fn line(&self, name: &str, text: impl Display) {
-        println!("{name:<18} {text}");
+        say(format!("{name:<18} {text}"));
     }
 
     fn problem(&mut self, name: &str, text: impl Display) {

@@ -51,10 +51,10 @@ pub struct CompileOptions {
     /// Leave out these passes or stages, which `cargo nvvm passes` lists
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub skip_passes: Vec<String>,
-    /// Write the module to nvvm-dumps/ before each of these passes, or `all`
+    /// Write the module to nvvm-dumps/ before each of these passes or stages, or `all`
     #[arg(long, value_name = "PASSES", value_delimiter = ',')]
     pub dump_before: Vec<String>,
-    /// Write the module to nvvm-dumps/ after each of these passes, or `all`
+    /// Write the module to nvvm-dumps/ after each of these passes or stages, or `all`
     #[arg(long, value_name = "PASSES", value_delimiter = ',')]
     pub dump_after: Vec<String>,
 }

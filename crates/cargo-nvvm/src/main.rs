@@ -7,6 +7,8 @@ mod passes;
 mod reduce;
 mod run;
 
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -66,6 +68,16 @@ fn main() -> ExitCode {
         eprintln!("error: {error}");
         ExitCode::FAILURE
     })
+}
+
+/// Prints a line, whether or not anything still reads it: `head` closes its pipe early.
+fn say(line: impl Display) {
+    if let Err(error) = writeln!(io::stdout(), "{line}")
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        eprintln!("error: cannot write the output: {error}");
+        std::process::exit(1);
+    }
 }
 
 fn setup(options: &ToolkitOptions) -> Result<ExitCode> {

@@ -6,11 +6,13 @@ use std::process::{Command, ExitCode, Stdio};
 use clap::Args;
 use cuda_builder::internal::SKIP_PASSES_VAR;
 
-use crate::Result;
+use crate::{Result, say};
 
 /// The stage whose passes are bisected, and the pass that turns libnvvm's optimiser on.
 const OPTIMIZE: &str = "optimize";
 const LIBNVVM: &str = "libnvvm-optimize";
+
+const LAST_PROBE: &str = "Last, to see whether it fails too if libnvvm does not optimise:";
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -27,7 +29,7 @@ fn table() -> Result<Vec<[String; 3]>> {
 }
 
 pub(crate) fn list() -> Result<ExitCode> {
-    table()?.iter().for_each(|[stage, name, about]| println!("{stage:<9} {name:<25} {about}"));
+    table()?.iter().for_each(|[stage, name, about]| say(format!("{stage:<9} {name:<25} {about}")));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -47,15 +49,15 @@ pub(crate) fn bisect(options: &Options) -> Result<ExitCode> {
         return Err("the command succeeds, so there is nothing to bisect".into());
     }
     if !succeeds(&passes)? {
-        println!(
-            "{}",
-            match succeeds(&[OPTIMIZE, LIBNVVM])? {
-                true =>
-                    "It fails without any of our optimising passes, but only if libnvvm optimises: suspect libnvvm.",
-                false =>
-                    "It fails without any optimisation: suspect the program, or the stages `prepare` and `legalize`.",
+        eprintln!("{LAST_PROBE}");
+        say(match succeeds(&[OPTIMIZE, LIBNVVM])? {
+            true => {
+                "It fails without any of our optimising passes, but only if libnvvm optimises: suspect libnvvm."
             }
-        );
+            false => {
+                "It fails without any optimisation: suspect the program, or the stages `prepare` and `legalize`."
+            }
+        });
         return Ok(ExitCode::SUCCESS);
     }
     // It succeeds if the first `good` passes run, and fails if the first `bad` do.
@@ -64,13 +66,12 @@ pub(crate) fn bisect(options: &Options) -> Result<ExitCode> {
         let middle = good.midpoint(bad);
         *if succeeds(&passes[middle..])? { &mut good } else { &mut bad } = middle;
     }
+    eprintln!("{LAST_PROBE}");
     let (pass, needs_libnvvm) = (passes[good], succeeds(&[&passes[bad..], &[LIBNVVM]].concat())?);
-    println!("It first fails with the pass `{pass}`.");
+    say(format!("It first fails with the pass `{pass}`."));
     if needs_libnvvm {
-        println!(
-            "That shows only if libnvvm optimises, so libnvvm may instead be wrong on what the pass made."
-        );
+        say("That shows only if libnvvm optimises, so libnvvm may instead be wrong on what the pass made.");
     }
-    println!("See what it does with `--dump-before {pass} --dump-after {pass}`.");
+    say(format!("See what it does with `--dump-before {pass} --dump-after {pass}`."));
     Ok(ExitCode::SUCCESS)
 }

@@ -230,7 +230,9 @@ fn a_pass_or_a_stage_is_skipped() {
     assert_only_first_has(mark, &all, &folder.read("k.ptx"));
 
     exits(1, &mut folder.nvvm("build k.rs --release --skip-passes unrol")).says("there is no pass `unrol`");
-    exits(1, &mut folder.nvvm("build k.rs --release --skip-passes print")).says("cannot be skipped");
+    for name in ["print", "emit"] {
+        exits(1, folder.nvvm("build k.rs --release --skip-passes").arg(name)).says("cannot be skipped");
+    }
 }
 
 #[test]
@@ -254,6 +256,16 @@ fn the_module_is_dumped_around_the_passes_named() {
     let all = dumps("--dump-after all");
     assert!(all[0].ends_with("01-lower.after.ll"), "{all:?}");
     assert_eq!(fs::read_to_string(&all[all.len() - 1]).unwrap(), folder.read("k.ptx"));
+
+    let mistyped =
+        exits(1, &mut folder.nvvm("build k.rs --release --dump-after unrol")).says("no pass `unrol`");
+    assert!(all[0].exists() && !mistyped.stderr.contains("the dumps"), "{}", mistyped.stderr);
+    let [stage] = &dumps("--dump-after optimize")[..] else { panic!("there should be one dump") };
+    assert!(stage.to_string_lossy().ends_with("-optimize.after.ll"), "{stage:?}");
+    for flags in ["", " --release --skip-passes guard-loops"] {
+        let idle = succeeds(&mut folder.nvvm(&format!("build k.rs --dump-after guard-loops{flags}")));
+        assert!(!idle.says("`guard-loops` did not run").stderr.contains("the dumps are"));
+    }
 }
 
 #[test]
@@ -265,7 +277,10 @@ fn the_log_shows_stages_and_then_passes() {
         assert_only_first_has(step, &info, &silent);
     }
     assert_only_first_has("guard-loops", &debug, &info);
-    exits(1, folder.nvvm("build k.rs --release").env("NVVM_LOG", "a=loud")).says("NVVM_LOG is `a=loud`");
+    for wrong in ["a=loud", "bogus", "a=info,bogus"] {
+        exits(1, folder.nvvm("build k.rs --release").env("NVVM_LOG", wrong))
+            .says(&format!("NVVM_LOG is `{wrong}`"));
+    }
 }
 
 /// The passes of a stage, as `cargo nvvm passes` lists them.
@@ -281,6 +296,19 @@ fn passes_are_listed_in_order() {
     let optimize = passes("optimize");
     let position = |name| optimize.iter().position(|it| it == name).unwrap();
     assert!(position("llvm-o2") < position("guard-loops"));
+    let listing = succeeds(&mut Folder::new().nvvm("passes")).stdout;
+    let marked = listing.lines().filter(|line| line.ends_with("(cannot be skipped)"));
+    let marked: Vec<_> = marked.filter_map(|line| line.split_whitespace().nth(1)).collect();
+    assert_eq!(marked, ["lower", "print", "libnvvm", "join-parts"]);
+}
+
+#[test]
+fn output_may_go_to_a_closed_pipe() {
+    for command in ["passes", "doctor"] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let output = Folder::new().nvvm(command).stdout(closed).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    }
 }
 
 #[test]
@@ -295,7 +323,7 @@ fn bisecting_finds_the_pass_that_a_command_fails_with() {
     }
     bisect("unroll libnvvm-optimize").says("the pass `unroll`").says("only if libnvvm optimises");
     bisect("libnvvm-optimize").says("suspect libnvvm");
-    bisect("nothing").says("fails without any optimisation");
+    bisect("nothing").says("Last, to see whether").says("fails without any optimisation");
     exits(1, &mut folder.nvvm("bisect -- true")).says("nothing to bisect");
 }
 

@@ -250,8 +250,8 @@ impl CudaBuilder {
         /// Leaves out these passes or stages of the compiler, to find one that is at fault. `cargo nvvm passes` lists
         /// them; the list may change in any release. The code can be wrong without one that is not in `optimize`.
         skip_passes(names: &[impl AsRef<str>]) => skip_passes = owned(names);
-        /// Writes the module as it is before each of these passes, or `all`, to the folder `nvvm-dumps`: in a build
-        /// script below `OUT_DIR`, else in the working directory.
+        /// Writes the module as it is before each of these passes or stages, or `all`, to the folder `nvvm-dumps`: in a
+        /// build script below `OUT_DIR`, else in the working directory.
         dump_before(passes: &[impl AsRef<str>]) => dump_before = owned(passes);
         /// Likewise after each.
         dump_after(passes: &[impl AsRef<str>]) => dump_after = owned(passes);

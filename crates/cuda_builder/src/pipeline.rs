@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::inputs::Inputs;
 use crate::session::{Kind, Session};
 use crate::{
-    CudaBuilder, CudaBuilderError, EmitOption, NvvmArch, Output, Resources, assemble, cargo, checks, file,
-    host, launchers, lto,
+    CudaBuilder, CudaBuilderError, EmitOption, NvvmArch, Output, Resources, assemble, cargo, checks, dumps,
+    file, host, launchers, lto,
 };
 
 /// What a build made.
@@ -181,19 +181,19 @@ fn compile(
         (builder.emit == Some(EmitOption::Bitcode)).then(|| ptx.with_extension("bc"));
     session.options.keep_signatures = builder.launchers.is_some().then(|| ptx.with_extension("signatures"));
     if session.is_dumping() {
-        let dir =
-            host::out_dir().unwrap_or_default().join("nvvm-dumps").join(ptx.file_stem().unwrap_or_default());
-        nvvm_setup::clear(&dir)?;
-        host::show(&format!("the dumps go to {}", dir.display()));
-        session.options.dump_dir = std::path::absolute(&dir).cannot("find", &dir)?;
+        session.options.dump_dir = ptx.with_extension("dumps");
+        nvvm_setup::clear(&session.options.dump_dir)?;
     }
-    if paths.input.is_file() {
-        file::compile(session, &paths.input, builder.kind, &builder.build_args, &ptx, inputs)?;
+    let compiled = if paths.input.is_file() {
+        file::compile(session, &paths.input, builder.kind, &builder.build_args, &ptx, inputs)
     } else {
-        let built =
-            cargo::compile(session, &paths.input, builder.kind, &builder.build_args, &paths.shared, inputs)?;
-        deliver(&built, &ptx)?;
+        cargo::compile(session, &paths.input, builder.kind, &builder.build_args, &paths.shared, inputs)
+            .and_then(|built| deliver(&built, &ptx))
+    };
+    if session.is_dumping() {
+        dumps::deliver(&session.options, ptx.file_stem().unwrap_or_default(), compiled.is_ok())?;
     }
+    compiled?;
     if !builder.cuda_sources.is_empty() {
         lto::link_cuda(session, &builder.cuda_sources, &ptx, inputs)?;
     }

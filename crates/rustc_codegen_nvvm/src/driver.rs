@@ -44,7 +44,10 @@ pub(crate) fn run() -> Result<ExitCode, String> {
     }
     if take_value(&mut args, "--nvvm-list-passes").is_some() {
         for stage in STAGES {
-            stage.passes.iter().for_each(|pass| println!("{}\t{}\t{}", stage.name, pass.name, pass.about));
+            for pass in stage.passes {
+                let mark = if pass.can_be_skipped() { "" } else { " (cannot be skipped)" };
+                println!("{}\t{}\t{}{mark}", stage.name, pass.name, pass.about);
+            }
         }
         return Ok(ExitCode::SUCCESS);
     }

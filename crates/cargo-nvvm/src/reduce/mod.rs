@@ -91,7 +91,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
         "Reduced",
         small.lines().count()
     );
-    println!("{}", output.display());
+    crate::say(output.display());
     Ok(ExitCode::SUCCESS)
 }
 

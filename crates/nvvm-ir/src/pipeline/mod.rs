@@ -19,6 +19,13 @@ use crate::Problem;
 /// Stands for every pass, among those to dump.
 const ALL: &str = "all";
 
+impl Pass {
+    /// Whether there is PTX without it.
+    pub fn can_be_skipped(&self) -> bool {
+        !self.is_required
+    }
+}
+
 /// Compiles what `lower` gives. It stops after the first pass that finds problems.
 pub fn compile<'a>(
     job: Job<'a>,
@@ -29,6 +36,9 @@ pub fn compile<'a>(
     let (mut unit, mut number) = (Unit::new(job, lower), 0);
     for stage in STAGES {
         let _span = info_span!("stage", name = stage.name).entered();
+        if options.dump_before.iter().any(|name| name == stage.name) {
+            unit.dump(&format!("{:02}-{}.before", number + 1, stage.name));
+        }
         for pass in stage.passes {
             number += 1;
             if !(pass.applies)(config) || !is_chosen(options, stage, pass) {
@@ -46,6 +56,9 @@ pub fn compile<'a>(
                 return Err(unit.problems);
             }
         }
+        if options.dump_after.iter().any(|name| name == stage.name) {
+            unit.dump(&format!("{number:02}-{}.after", stage.name));
+        }
         if stage.name == "optimize" {
             unit.keep_bitcode();
         }
@@ -53,30 +66,34 @@ pub fn compile<'a>(
     unit.finish()
 }
 
-/// A stage's name stands for its passes, as far as they can be left out.
+/// A stage's name stands for its passes.
 fn is_chosen(options: &Options, stage: &Stage, pass: &Pass) -> bool {
     let is_in = |names: &[String]| names.iter().any(|name| name == pass.name || name == stage.name);
     match &options.only_passes[..] {
-        [] => pass.is_required || !is_in(&options.skip_passes),
+        [] => !is_in(&options.skip_passes),
         only => is_in(only) || ["lower", "verify-input", "verify"].contains(&pass.name),
     }
 }
 
+/// The pass of this name, or the passes of this stage.
+fn named(name: &str) -> Result<&'static [Pass], String> {
+    let stage = STAGES.iter().find(|stage| stage.name == name).map(|stage| stage.passes);
+    let pass = STAGES.iter().flat_map(|stage| stage.passes).find(|pass| pass.name == name);
+    let passes = stage.or(pass.map(std::slice::from_ref));
+    passes.ok_or_else(|| format!("there is no pass `{name}`; `cargo nvvm passes` lists them"))
+}
+
 fn check_names(options: &Options) -> Result<(), String> {
-    let find = |name: &str| {
-        let pass = STAGES.iter().flat_map(|stage| stage.passes).find(|pass| pass.name == name);
-        pass.ok_or_else(|| format!("there is no pass `{name}`; `cargo nvvm passes` lists them"))
-    };
-    let is_stage = |name: &str| STAGES.iter().any(|stage| stage.name == name);
-    for name in options.skip_passes.iter().filter(|name| !is_stage(name)) {
-        if find(name)?.is_required {
-            return Err(format!("the pass `{name}` cannot be skipped: there would be no PTX"));
+    for name in &options.skip_passes {
+        if let Some(pass) = named(name)?.iter().find(|pass| !pass.can_be_skipped()) {
+            return Err(format!(
+                "`{name}` cannot be skipped: without the pass `{}` there is no PTX",
+                pass.name
+            ));
         }
     }
     let dumped = options.dump_before.iter().chain(&options.dump_after).filter(|name| *name != ALL);
-    dumped
-        .chain(options.only_passes.iter().filter(|name| !is_stage(name)))
-        .try_for_each(|name| find(name).map(drop))
+    dumped.chain(&options.only_passes).try_for_each(|name| named(name).map(drop))
 }
 
 fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), String> {
