@@ -56,6 +56,7 @@ fn project() -> Folder {
     let folder = Folder::new();
     succeeds(&mut folder.nvvm("new ."));
     let kernels = folder.read("kernels/Cargo.toml").replace(", default-features = false", "")
+        + "atomic_float = \"1\"\nportable-atomic = { version = \"1\", features = [\"float\"] }\n"
         + "library.path = \"../library\"\n[features]\nother = [\"library/other\"]\n";
     let host =
         folder.read("Cargo.toml").replace("[dependencies]", "[dependencies]\nkernels.path = \"kernels\"");

@@ -137,6 +137,15 @@ pub fn from_core(
 pub fn atomics(_: &Counter, _: &[core::sync::atomic::AtomicIsize], _: &cuda_std::atomic::AtomicF32, _: OutSlice<AtomicU32>) {}
 
 #[kernel]
+pub fn library_atomics(
+    _: &[atomic_float::AtomicF32],
+    _: &atomic_float::AtomicF64,
+    _: &portable_atomic::AtomicU32,
+    _: &portable_atomic::AtomicF32,
+) {
+}
+
+#[kernel]
 pub fn lifetimes<'a: 'b, 'b>(_: &'a [u8], _: OutSlice<'b, u8>, _: PhantomData<&'static u8>, _: *mut u8) {}
 
 #[kernel]
