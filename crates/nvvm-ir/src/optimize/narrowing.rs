@@ -71,13 +71,14 @@ impl Form {
         };
         let fits = |bits| is_wide(value) && ranges.anywhere(value).is_some_and(|it| it.fits(bits));
         let count_fits = || ranges.at(value.operand(1), value.block()).is_some_and(|count| count.fits(5));
+        let stays_wide = |user: Value| {
+            matches!(user.opcode(), Some(Opcode::Add | Opcode::Mul))
+                && !ranges.anywhere(user).is_some_and(|it| it.fits(32))
+        };
+        let is_index = || value.users().all(|it| it.is(Opcode::Gep)) || value.users().any(stays_wide);
         let can_narrow = match value.opcode()? {
-            // As 64 bits, the sum becomes the offset of the load or store.
-            Opcode::Add | Opcode::Or
-                if value.operand(1).is_constant() && value.users().all(|it| it.is(Opcode::Gep)) =>
-            {
-                false
-            }
+            // As 64 bits, the constant becomes the offset of a load or store, or a step from the row before.
+            Opcode::Add | Opcode::Or if value.operand(1).is_constant() && is_index() => false,
             // The low half of these needs only the low halves of their operands.
             Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor => fits(32),
             Opcode::Phi | Opcode::Select => fits(32),

@@ -145,9 +145,10 @@ const OPTIMIZE: &[Pass] = &[
     })
     .in_release(),
     pass("narrow-integers", "Computes in 32 bits what fits them", |it| {
-        it.hot_functions()
-            .inspect(|&function| narrowing::narrow(function))
-            .for_each(llvm_passes::after_narrowing);
+        for function in it.hot_functions() {
+            narrowing::narrow(function);
+            llvm_passes::after_narrowing(function);
+        }
     })
     .in_release(),
     pass("early-loads", "Starts loads before slow arithmetic", |it| {
