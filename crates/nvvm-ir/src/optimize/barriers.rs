@@ -2,6 +2,9 @@
 //!
 //! Behind any branch that depends on the thread, a check too, ptxas gives a barrier that is not aligned a second path.
 
+use rustc_hash::FxHashSet;
+
+use super::checks::is_convergent;
 use crate::analysis::uniform_blocks;
 use crate::intrinsics;
 use crate::llvm::{Builder, Module, Value, ValueKind};
@@ -30,15 +33,35 @@ pub(crate) fn align(module: &Module, kernel: Value) {
 }
 
 fn may_reach_barrier(instruction: Value) -> bool {
-    if !super::checks::is_convergent(instruction) || instruction.has_flag("noreturn") {
+    if !is_convergent(instruction) {
         return false;
     }
     let callee = instruction.callee();
-    match callee.name().strip_prefix("nvvm.") {
-        Some(intrinsic) => intrinsic.starts_with("barrier"),
-        None => {
-            callee.kind() != ValueKind::Asm
-                || ["bar.", "barrier.", "call"].iter().any(|it| callee.asm_text().contains(it))
+    let is_function = callee.kind() != ValueKind::Asm && !callee.name().starts_with("nvvm.");
+    match (is_function, instruction.has_flag("noreturn")) {
+        (true, true) => calls_barrier(callee),
+        (true, false) => true,
+        (false, _) => may_be_barrier(callee),
+    }
+}
+
+/// Whether direct calls lead to a barrier. A panic's indirect ones only format its message.
+fn calls_barrier(function: Value) -> bool {
+    let (mut pending, mut seen) = (vec![function], FxHashSet::default());
+    while let Some(callee) = pending.pop() {
+        if may_be_barrier(callee) {
+            return true;
         }
+        if callee.kind() == ValueKind::Function && seen.insert(callee) {
+            pending.extend(callee.instructions().filter(|&it| is_convergent(it)).map(Value::callee));
+        }
+    }
+    false
+}
+
+fn may_be_barrier(callee: Value) -> bool {
+    match callee.kind() {
+        ValueKind::Asm => ["bar.", "barrier.", "call"].iter().any(|it| callee.asm_text().contains(it)),
+        _ => callee.name().starts_with("nvvm.barrier"),
     }
 }
