@@ -236,7 +236,14 @@ impl<'a> Ranges<'a> {
             let interval = counter(other)
                 .filter(|it| is_tracked(other) && is_unit(it.2))
                 .and_then(|_| self.anywhere(other))?;
-            (interval != Interval::full(other.ty().bits())).then(|| u128::from(interval.high - interval.low))
+            let full = Interval::full(other.ty().bits());
+            let is_step = |it: &Value| it.is_instruction() && it.is(Opcode::Add) && it.operand(0) == other;
+            // A sum that must not wrap has an interval even if it does, and a loop may go on while it is poison.
+            let may_be_poison = |sum: Value| {
+                sum.is_nuw() && self.at(other, sum.block()).is_some_and(|it| it.high == full.high)
+            };
+            let is_bounded = interval != full && !other.operands().filter(is_step).any(may_be_poison);
+            is_bounded.then(|| u128::from(interval.high - interval.low))
         };
         let trips = phi.block().phis().filter_map(trips).min()?;
         let start = self.at(start, entry)?;
