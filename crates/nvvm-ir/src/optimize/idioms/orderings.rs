@@ -1,9 +1,10 @@
 //! Turns a `match` on `a.cmp(&b)` into two comparisons, where it would compute -1, 0 or 1 and then test that.
 
-use crate::analysis::intrinsic_name;
+use crate::analysis::{Flow, intrinsic_name};
 use crate::llvm::{Builder, IntCmp, Opcode, Value};
 
 pub(crate) fn expand(function: Value) {
+    let flow = Flow::of(function);
     for block in function.blocks().collect::<Vec<_>>() {
         let switch = block.terminator();
         let Some(ordering) = switch.is(Opcode::Switch).then(|| switch.operand(0)) else { continue };
@@ -16,7 +17,11 @@ pub(crate) fn expand(function: Value) {
         let edges = [0, -1, 1].map(|result| {
             let case = (1..targets.len()).find(|&index| switch.case_value(index).as_int() == Some(result));
             let edge = block.append_next();
-            Builder::at_end(edge).br(targets[case.unwrap_or(0)]);
+            let target = targets[case.unwrap_or(0)];
+            Builder::at_end(edge).br(target);
+            if flow.dominates(target, block) {
+                edge.terminator().set_metadata("llvm.loop", switch.metadata("llvm.loop"));
+            }
             edge
         });
         for phi in targets
