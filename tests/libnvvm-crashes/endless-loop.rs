@@ -4,6 +4,7 @@
 #![allow(clippy::empty_loop, reason = "that is the case")]
 
 // CHECK: $L__BB0_1:
+// CHECK-NEXT: .pragma "nounroll";
 // CHECK-NEXT: bra.uni $L__BB0_1;
 
 use cuda_std::prelude::kernel;

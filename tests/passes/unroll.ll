@@ -3,6 +3,7 @@
 ;@ pipeline: release
 
 declare void @panic(i64) noreturn cold
+declare void @barrier() convergent
 
 ; CHECK-LABEL: define {{.*}}@with_checks(
 ; CHECK: store i64 0
@@ -179,6 +180,74 @@ done:
 fail:
   call void @panic(i64 %i)
   unreachable
+}
+
+; The trips vary, but are never more than four.
+; CHECK-LABEL: define {{.*}}@few_trips(
+; CHECK-NOT: {{alloca|%i = phi}}
+; CHECK: ret void
+define void @few_trips(ptr %out, i64 %any) {
+entry:
+  %array = alloca [32 x i64]
+  %last = and i64 %any, 3
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i64, ptr %array, i64 %i
+  store i64 %any, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ne i64 %i, %last
+  br i1 %more, label %loop, label %done
+done:
+  %second = getelementptr i64, ptr %array, i64 1
+  %value = load i64, ptr %second
+  store i64 %value, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@many_trips(
+; CHECK: %i = phi i64 [ 0, %entry ]
+; CHECK: br i1 %more, label %loop, label %done{{$}}
+define void @many_trips(ptr %out, i64 %any) {
+entry:
+  %array = alloca [32 x i64]
+  %last = and i64 %any, 31
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i64, ptr %array, i64 %i
+  store i64 %any, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ne i64 %i, %last
+  br i1 %more, label %loop, label %done
+done:
+  %second = getelementptr i64, ptr %array, i64 1
+  %value = load i64, ptr %second
+  store i64 %value, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@few_trips_that_wait(
+; CHECK: %i = phi i64 [ 0, %entry ]
+; CHECK: br i1 %more, label %loop, label %done{{$}}
+define void @few_trips_that_wait(ptr %out, i64 %any) {
+entry:
+  %array = alloca [32 x i64]
+  %last = and i64 %any, 3
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i64, ptr %array, i64 %i
+  store i64 %any, ptr %at
+  call void @barrier()
+  %next = add i64 %i, 1
+  %more = icmp ne i64 %i, %last
+  br i1 %more, label %loop, label %done
+done:
+  %second = getelementptr i64, ptr %array, i64 1
+  %value = load i64, ptr %second
+  store i64 %value, ptr %out
+  ret void
 }
 
 !0 = distinct !{!0, !1}

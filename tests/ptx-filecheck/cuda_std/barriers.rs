@@ -60,9 +60,10 @@ unsafe fn between(data: *mut u32, count: u32, barrier: impl FnOnce(u32) -> u32) 
     }
 }
 
+// All threads reach these barriers together, so they are aligned.
 // CHECK-LABEL: .entry d_inlined
-// CHECK: barrier.sync
-// CHECK-NOT: barrier.sync
+// CHECK: bar.sync
+// CHECK-NOT: {{bar(rier)?}}.sync
 #[kernel]
 pub unsafe fn d_inlined(data: *mut u32, count: u32) {
     unsafe { between(data, count, |value| (thread::sync_threads(), value).1) };
@@ -83,16 +84,16 @@ pub unsafe fn e_behind_a_call(data: *mut u32, count: u32) {
 
 // `block::sum` is generic, in another crate, and has two barriers.
 // CHECK-LABEL: .entry f_in_another_crate
-// CHECK-COUNT-2: barrier.sync
-// CHECK-NOT: barrier.sync
+// CHECK-COUNT-2: bar.sync
+// CHECK-NOT: {{bar(rier)?}}.sync
 #[kernel]
 pub unsafe fn f_in_another_crate(data: *mut u32, count: u32) {
     unsafe { between(data, count, |value| block::sum(value)) };
 }
 
 // CHECK-LABEL: .entry g_one_thread_sections
-// CHECK-COUNT-2: barrier.sync
-// CHECK-NOT: barrier.sync
+// CHECK-COUNT-2: bar.sync
+// CHECK-NOT: {{bar(rier)?}}.sync
 // CHECK: ret;
 #[kernel]
 pub unsafe fn g_one_thread_sections(data: *mut u32) {

@@ -1,0 +1,142 @@
+; Arithmetic on 64 bits whose result fits 32 is done in 32.
+;@ passes: narrow-integers
+;@ pipeline: release
+
+; CHECK-LABEL: define {{.*}}@fits_signed(
+; CHECK: %[[NARROW:[0-9]+]] = add nuw nsw i32 %{{[0-9]+}}, 5
+; CHECK: %[[WIDE:[0-9]+]] = zext i32 %[[NARROW]] to i64
+; CHECK: ret i64 %[[WIDE]]
+define i64 @fits_signed(i64 %any, i16 %short, i32 %word) {
+  %small = zext i16 %short to i64
+  %large = zext i32 %word to i64
+  %result = add i64 %small, 5
+  ret i64 %result
+}
+
+; CHECK-LABEL: define {{.*}}@fits_unsigned(
+; CHECK: %[[NARROW:[0-9]+]] = mul nuw i32 %
+; CHECK: %[[WIDE:[0-9]+]] = zext i32 %[[NARROW]] to i64
+; CHECK: ret i64 %[[WIDE]]
+define i64 @fits_unsigned(i64 %any, i16 %short, i32 %word) {
+  %small = zext i16 %short to i64
+  %large = zext i32 %word to i64
+  %result = mul i64 %small, %small
+  ret i64 %result
+}
+
+; CHECK-LABEL: define {{.*}}@masks(
+; CHECK: %[[NARROW:[0-9]+]] = and i32
+; CHECK: %[[WIDE:[0-9]+]] = zext i32 %[[NARROW]] to i64
+; CHECK: ret i64 %[[WIDE]]
+define i64 @masks(i64 %any, i16 %short, i32 %word) {
+  %small = zext i16 %short to i64
+  %large = zext i32 %word to i64
+  %result = and i64 %any, %large
+  ret i64 %result
+}
+
+; CHECK-LABEL: define {{.*}}@divides(
+; CHECK: %[[NARROW:[0-9]+]] = udiv i32 %word,
+; CHECK: %[[WIDE:[0-9]+]] = zext i32 %[[NARROW]] to i64
+; CHECK: ret i64 %[[WIDE]]
+define i64 @divides(i64 %any, i16 %short, i32 %word) {
+  %small = zext i16 %short to i64
+  %large = zext i32 %word to i64
+  %result = udiv i64 %large, %small
+  ret i64 %result
+}
+
+; CHECK-LABEL: define {{.*}}@may_carry(
+; CHECK: ret i64 %result
+define i64 @may_carry(i64 %any, i16 %short, i32 %word) {
+  %small = zext i16 %short to i64
+  %large = zext i32 %word to i64
+  %result = add i64 %large, 1
+  ret i64 %result
+}
+
+; CHECK-LABEL: define {{.*}}@may_borrow(
+; CHECK: ret i64 %result
+define i64 @may_borrow(i64 %any, i16 %short, i32 %word) {
+  %small = zext i16 %short to i64
+  %large = zext i32 %word to i64
+  %result = sub i64 %small, 1
+  ret i64 %result
+}
+
+; CHECK-LABEL: define {{.*}}@has_a_wide_dividend(
+; CHECK: ret i64 %result
+define i64 @has_a_wide_dividend(i64 %any, i16 %short, i32 %word) {
+  %small = zext i16 %short to i64
+  %large = zext i32 %word to i64
+  %result = urem i64 %any, 7
+  ret i64 %result
+}
+
+; CHECK-LABEL: define {{.*}}@may_shift_far(
+; CHECK: ret i64 %result
+define i64 @may_shift_far(i64 %any, i16 %short, i32 %word) {
+  %small = zext i16 %short to i64
+  %large = zext i32 %word to i64
+  %result = lshr i64 %large, %small
+  ret i64 %result
+}
+
+; Both are positive in 64 bits, but not in 32.
+; CHECK-LABEL: define {{.*}}@compares_signed(
+; CHECK-NEXT: icmp ult i32 %x, %y
+define i1 @compares_signed(i32 %x, i32 %y) {
+  %left = zext i32 %x to i64
+  %right = zext i32 %y to i64
+  %less = icmp slt i64 %left, %right
+  ret i1 %less
+}
+
+; CHECK-LABEL: define {{.*}}@counts_within(
+; CHECK: phi i32 [ 0, %entry ]
+; CHECK-NOT: phi i64
+; CHECK: icmp ult i32 {{.*}}, 1000
+define void @counts_within(ptr %out) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  store volatile i64 %i, ptr %out
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 1000
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@counts_past(
+; CHECK: %i = phi i64
+; CHECK: icmp ult i64 %next, 4294967297
+define void @counts_past(ptr %out) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  store volatile i64 %i, ptr %out
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 4294967297
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@repeats_an_edge(
+; CHECK: %[[LOW:[0-9]+]] = trunc i64 %x to i32
+; CHECK: phi i32 [ 0, %entry ], [ %[[LOW]], %choose ], [ %[[LOW]], %choose ]
+define i64 @repeats_an_edge(i64 %x, i32 %key) {
+entry:
+  %small = icmp ult i64 %x, 100
+  br i1 %small, label %choose, label %join
+choose:
+  switch i32 %key, label %other [ i32 0, label %join i32 1, label %join ]
+join:
+  %result = phi i64 [ 0, %entry ], [ %x, %choose ], [ %x, %choose ]
+  ret i64 %result
+other:
+  ret i64 %x
+}
