@@ -21,7 +21,7 @@ const CURES: &[(&str, &str)] = &[("hide-loop-bounds", "release"), ("keep-stores-
 
 struct Mutant {
     name: &'static str,
-    /// Below `crates/nvvm-ir/src/optimize`.
+    /// From `crates/nvvm-ir/src/optimize`.
     file: &'static str,
     /// An expression that stands once in the file, and what replaces it.
     right: &'static str,
@@ -29,6 +29,18 @@ struct Mutant {
 }
 
 const MUTANTS: &[Mutant] = &[
+    Mutant {
+        name: "fold-known takes a bound for one less",
+        file: "../analysis/interval.rs",
+        right: "other.high.checked_sub(1)",
+        wrong: "other.high.checked_sub(2)",
+    },
+    Mutant {
+        name: "narrow-integers takes 40 bits for 32",
+        file: "narrowing.rs",
+        right: "is_wide(value.operand(0)) && operands_fit(32)",
+        wrong: "is_wide(value.operand(0)) && operands_fit(40)",
+    },
     Mutant {
         name: "split-switches tests the first case each time",
         file: "checks/switches.rs",
