@@ -1,6 +1,7 @@
 //! Control flow: block order, dominators and loops.
 
 use std::hash::Hash;
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,8 +12,8 @@ pub(crate) struct Flow {
     /// Reverse postorder: a block comes after all that dominate it.
     pub(crate) order: Vec<Block>,
     position: FxHashMap<Block, usize>,
-    /// The position of each block's immediate dominator.
-    dominator: Vec<usize>,
+    /// For each block, the numbers that a walk of the dominator tree gives to it and to all below it.
+    subtrees: Vec<Range<usize>>,
     /// Outer loops come before the loops in them.
     pub(crate) loops: Vec<Loop>,
     innermost: FxHashMap<Block, usize>,
@@ -48,8 +49,8 @@ impl Flow {
     pub(crate) fn of(function: Value) -> Self {
         let order = reverse_postorder(function.entry_block(), Block::successors);
         let position = order.iter().copied().zip(0..).collect();
-        let dominator = immediate_dominators(&order, Block::predecessors);
-        let mut flow = Self { order, position, dominator, loops: Vec::new(), innermost: <_>::default() };
+        let subtrees = subtrees(&immediate_dominators(&order, Block::predecessors));
+        let mut flow = Self { order, position, subtrees, loops: Vec::new(), innermost: <_>::default() };
         flow.find_loops();
         flow
     }
@@ -60,13 +61,8 @@ impl Flow {
 
     /// Whether every path to `block` passes `above`.
     pub(crate) fn dominates(&self, above: Block, block: Block) -> bool {
-        let (Some(&above), Some(&(mut at))) = (self.position.get(&above), self.position.get(&block)) else {
-            return false;
-        };
-        while at > above {
-            at = self.dominator[at];
-        }
-        at == above
+        let subtree = |block| self.position.get(&block).map(|&at| &self.subtrees[at]);
+        subtree(above).zip(subtree(block)).is_some_and(|(above, below)| above.contains(&below.start))
     }
 
     /// Whether every cycle is one of [`loops`](Self::loops).
@@ -108,6 +104,22 @@ impl Flow {
             self.loops.push(Loop { header, latches, blocks, members });
         }
     }
+}
+
+/// Numbers a tree, in which parents come before their children, so that each subtree is a range.
+fn subtrees(parents: &[usize]) -> Vec<Range<usize>> {
+    let mut sizes = vec![1; parents.len()];
+    for node in (1..parents.len()).rev() {
+        sizes[parents[node]] += sizes[node];
+    }
+    // Each range starts with the node alone, and grows by its children's subtrees.
+    let mut ranges = vec![0..1; parents.len()];
+    for node in 1..parents.len() {
+        let start = ranges[parents[node]].end;
+        ranges[parents[node]].end += sizes[node];
+        ranges[node] = start..start + 1;
+    }
+    ranges
 }
 
 /// The position of each node's immediate dominator, by Cooper, Harvey and Kennedy's iteration.
