@@ -118,46 +118,99 @@ fn launchers_are_safe_for_what_is_known_to_be() {
     }
 }
 
+/// Each case is a module with a wrapper of a private atomic, and a kernel that takes it.
 const COUNTER: &str = "
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+pub mod CASE {
+    use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    use cuda_std::prelude::*;
 
-mod counter {
     #[derive(Debug, Default)]
-    pub struct Counter(super::AtomicU32);
+    pub struct Counter(AtomicU32);
 
     impl Counter {
-        pub fn get(&self) -> usize { self.0.load(super::Relaxed) as usize }
+        pub fn get(&self) -> usize { self.0.load(Relaxed) as usize }
     }
+
+    #[derive(Clone, Copy)]
+    pub struct Small(usize);
+
+    fn rely(at: usize) { unsafe { core::hint::assert_unchecked(at < 4) } }
+
+    #[kernel]
+    pub fn CASE(counter: &Counter, smalls: OutSlice<Small>) { let at = counter.get(); BODY }
+
+    ITEMS
 }
-pub use counter::Counter;
-
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Derived { A(u8), B(u16) }
-
-#[cuda_std::kernel]
-pub fn count(counter: &Counter) { assert!(counter.get() < 4, \"it is {}\", counter.get()) }
 ";
 
+/// The kernel's body, and the items beside it, where the host's number gets to no `unsafe` code.
+const UNRELATED: &[(&str, &str)] = &[
+    ("assert!(at < 4, \"it is {at}\")", ""),
+    ("", "#[kernel] pub unsafe fn unrelated(out: *mut u32) { unsafe { *out = 1 } }"),
+    (
+        "cuda_std::shared! { static TILE: [u32; 4] } let _ = &TILE[at]; cuda_std::println!(\"{counter:?}\")",
+        "",
+    ),
+    (
+        "assert!(E::A(at) < E::B(1))",
+        "#[derive(Clone, Copy, PartialEq, PartialOrd)] enum E { A(usize), B(u8) }",
+    ),
+    (
+        "",
+        "struct Other(*mut u8); unsafe impl Sync for Other {} impl Drop for Other { fn drop(&mut self) { rely(0) } }",
+    ),
+    ("let _ = Open(at);", "pub struct Open(pub usize); unsafe trait Plain {} unsafe impl Plain for Open {}"),
+    ("", "unsafe extern \"C\" { pub safe fn pick(at: usize); }"),
+    ("let _ = TABLE[at];", "static TABLE: [usize; 2] = [1, 2]; pub fn first() { rely(TABLE[0]) }"),
+    (
+        "at.fine()",
+        "trait T { fn fine(self); fn pick(self); } impl T for usize { fn fine(self) {} fn pick(self) { rely(self) } }",
+    ),
+];
+
+/// The same, where it does.
+const RELYING: &[(&str, &str)] = &[
+    ("", "pub fn pick(at: &Counter, four: &[u8; 4]) -> u8 { unsafe { *four.get_unchecked(at.get()) } }"),
+    ("", "pub const PICK: fn(&Counter) = |at| unsafe { core::hint::assert_unchecked(at.get() < 4) };"),
+    ("", "pub unsafe fn pick(_: &Counter) {}"),
+    ("", "pub struct Deep<'a>(Option<&'a [Counter]>); pub unsafe fn pick(_: &Deep) {}"),
+    ("", "pub unsafe trait Below {} unsafe impl Below for Counter {}"),
+    ("", "unsafe extern \"C\" { pub safe fn pick(at: usize); } pub fn call(at: &Counter) { pick(at.get()) }"),
+    ("", "unsafe extern \"C\" { pub safe fn take(at: &Counter); }"),
+    ("rely(at)", ""),
+    ("Some(at).map(|at| rely(at));", ""),
+    ("TABLE[0](at)", "static TABLE: [fn(usize); 1] = [rely];"),
+    ("<u8 as T>::F(at)", "trait T { const F: fn(usize); } impl T for u8 { const F: fn(usize) = rely; }"),
+    ("(&at as &dyn T).pick()", "trait T { fn pick(&self); } impl T for usize { fn pick(&self) { rely(*self) } }"),
+    ("Some(at).map(Guard);", "struct Guard(usize); impl Drop for Guard { fn drop(&mut self) { rely(self.0) } }"),
+    (
+        "make::<u8>(at)",
+        "trait T { type A: From<usize>; } impl T for u8 { type A = Made; } fn make<X: T>(at: usize) { X::A::from(at); }
+         struct Made; impl From<usize> for Made { fn from(at: usize) -> Self { rely(at); Made } }",
+    ),
+    ("at.get();", "unsafe trait Below { fn get(self) -> usize; } unsafe impl Below for usize { fn get(self) -> usize { self } }"),
+    (
+        "LAST.store(at as u32, Relaxed)",
+        "static LAST: AtomicU32 = AtomicU32::new(0); fn last() -> u32 { LAST.load(Relaxed) }
+         #[kernel] pub fn later() { rely(last() as usize) }",
+    ),
+    ("", "pub fn on_the_host(small: Small) { rely(small.0) }"),
+];
+
 #[test]
-fn a_private_atomic_is_safe_only_in_a_crate_without_unsafe_code() {
-    let folder = Folder::new();
-    let is_safe_with = |code: &str| {
-        folder.write("k.rs", &format!("{COUNTER}{code}"));
-        let builder = CudaBuilder::new(folder.path("k.rs")).target_dir(folder.path("target"));
-        builder.launchers(folder.path("launchers.rs")).build().unwrap();
-        let launchers = folder.read("launchers.rs");
-        let is_safe = launchers.contains("pub fn r#count(");
-        assert!(is_safe || launchers.contains("make the field `pub`"), "{launchers}");
-        is_safe
+fn a_private_atomic_is_safe_unless_its_value_can_reach_unsafe_code() {
+    let cases = || UNRELATED.iter().chain(RELYING).enumerate();
+    let module = |(index, (body, items)): (usize, &(&str, &str))| {
+        COUNTER.replace("CASE", &format!("case_{index}")).replace("BODY", body).replace("ITEMS", items)
     };
-    assert!(is_safe_with(""));
-    for code in [
-        "pub fn pick(at: &Counter, four: &[u8; 4]) -> u8 { unsafe { *four.get_unchecked(at.get()) } }",
-        "pub const PICK: fn(&Counter) = |at| unsafe { core::hint::assert_unchecked(at.get() < 4) };",
-        "pub unsafe fn pick(_: &Counter) {}",
-        "pub unsafe trait Small {} unsafe impl Small for Counter {}",
-        "unsafe extern \"C\" { pub safe fn pick(at: usize); }",
-    ] {
-        assert!(!is_safe_with(code), "{code}");
+    let folder = Folder::new();
+    folder.write("k.rs", &("#![allow(warnings)]".to_owned() + &cases().map(module).collect::<String>()));
+    let builder = CudaBuilder::new(folder.path("k.rs")).target_dir(folder.path("target"));
+    builder.launchers(folder.path("launchers.rs")).build().unwrap();
+    let launchers = folder.read("launchers.rs");
+    for (index, case) in cases() {
+        let safety = if index < UNRELATED.len() { "" } else { "unsafe " };
+        assert!(launchers.contains(&format!("pub {safety}fn r#case_{index}(")), "{case:?}\n{launchers}");
     }
+    assert_eq!(launchers.matches("make the field `pub`").count(), RELYING.len(), "{launchers}");
 }

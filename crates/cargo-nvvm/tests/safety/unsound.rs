@@ -123,6 +123,10 @@ pub struct Proven(pub AtomicU32, pub Proof);
 
 mod inner {
     pub struct Unexported(pub super::AtomicU32);
+
+    pub fn pick(at: &Unexported, pair: &[u8; 2]) -> u8 {
+        unsafe { *pair.get_unchecked(at.0.load(super::Relaxed) as usize) }
+    }
 }
 
 pub use library::{Interned, Lock, Slot};

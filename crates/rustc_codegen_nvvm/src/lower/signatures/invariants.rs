@@ -1,11 +1,11 @@
-//! Whether the kernel crate may rely on what a private field of one of its types holds.
+//! Whether the kernel crate may rely on the address that a private field of one of its types holds.
 //!
 //! A getter carries such a promise out of its module, so the whole crate is searched.
 
 use rustc_hir::def::{DefKind, Res};
 use rustc_hir::def_id::{DefId, LocalDefId};
 use rustc_hir::intravisit::{self, Visitor};
-use rustc_hir::{BlockCheckMode, Body, Expr, ExprKind, ItemKind, LangItem, QPath, UnsafeSource};
+use rustc_hir::{Body, Expr, ExprKind, LangItem, QPath};
 use rustc_middle::ty::{self, AdtDef, GenericArg, GenericArgKind, Ty, TyCtxt};
 use rustc_span::Span;
 
@@ -27,31 +27,8 @@ fn is_function(tcx: TyCtxt<'_>, id: DefId) -> bool {
     matches!(tcx.def_kind(id), DefKind::Fn | DefKind::AssocFn)
 }
 
-fn is_unsafe_function(tcx: TyCtxt<'_>, id: DefId) -> bool {
+pub(super) fn is_unsafe_function(tcx: TyCtxt<'_>, id: DefId) -> bool {
     is_function(tcx, id) && !tcx.fn_sig(id).skip_binder().safety().is_safe()
-}
-
-/// Some `unsafe` block, function, `impl` or `extern` block of the kernel crate. The built-in derives' do not count.
-pub(super) fn unsafe_code(tcx: TyCtxt<'_>) -> Option<Span> {
-    let in_item = |id| {
-        let item = tcx.hir_item(id);
-        let is_unsafe = match item.kind {
-            ItemKind::Impl(it) => it.of_trait.is_some_and(|header| !header.safety.is_safe()),
-            ItemKind::ForeignMod { .. } => true,
-            _ => false,
-        };
-        (is_unsafe && !tcx.is_builtin_derived(item.owner_id.to_def_id())).then_some(item.span)
-    };
-    let is_unsafe_block = |expression: &Expr<'_>| {
-        let written = BlockCheckMode::UnsafeBlock(UnsafeSource::UserProvided);
-        matches!(expression.kind, ExprKind::Block(block, _) if block.rules == written)
-    };
-    let in_body = |owner: LocalDefId| match tcx.impl_of_assoc(owner.to_def_id()) {
-        Some(parent) if tcx.is_builtin_derived(parent) => None,
-        _ if is_unsafe_function(tcx, owner.to_def_id()) => Some(tcx.def_span(owner)),
-        _ => find_expression(tcx.hir_body_owned_by(owner), is_unsafe_block),
-    };
-    tcx.hir_body_owners().find_map(in_body).or_else(|| tcx.hir_free_items().find_map(in_item))
 }
 
 /// Whether the address in a type is always its user's choice. Only the kernel crate's types are known that well.

@@ -15,6 +15,7 @@ mod invariants;
 mod layouts;
 mod lifetimes;
 mod names;
+mod reach;
 mod safety;
 
 use rustc_data_structures::fx::FxHashMap;
@@ -80,7 +81,7 @@ fn records(cx: &Cx<'_>) -> String {
                 checks.extend(code.lines().map(|line| format!("check\t{line}\n")));
                 verdict
             });
-            let verdict = safety::check(cx, &parameter)
+            let verdict = safety::check(cx, id, &parameter)
                 .and_then(|()| lifetimes::check(tcx, id, index, ty))
                 .and_then(|()| layout.clone());
             text.extend(verdict.err().map(|reason| format!("doubt\t{reason}\n")));

@@ -7,7 +7,7 @@ use rustc_middle::ty::layout::{HasTypingEnv, LayoutOf, TyAndLayout};
 use rustc_middle::ty::{self, AdtDef, FieldDef, Ty, TyCtxt, TypeVisitableExt};
 use rustc_span::{DUMMY_SP, sym};
 
-use super::{Parameter, Verdict, invariants, require};
+use super::{Parameter, Verdict, invariants, reach, require};
 use crate::lower::Cx;
 
 /// The types of `core` that ask nothing more of their private field than its type does.
@@ -57,7 +57,7 @@ fn implements<'tcx>(cx: &Cx<'tcx>, id: Option<DefId>, args: &[Ty<'tcx>]) -> bool
     cx.tcx.codegen_select_candidate(cx.typing_env().as_query_input(bound)).is_ok()
 }
 
-pub(super) fn check<'tcx>(cx: &Cx<'tcx>, parameter: &Parameter<'tcx>) -> Verdict {
+pub(super) fn check<'tcx>(cx: &Cx<'tcx>, kernel: DefId, parameter: &Parameter<'tcx>) -> Verdict {
     let (tcx, environment, &Parameter { ty, data, host_data, .. }) = (cx.tcx, cx.typing_env(), parameter);
     let is_exclusive = is_out_slice(tcx, ty);
     match *ty.kind() {
@@ -79,7 +79,7 @@ pub(super) fn check<'tcx>(cx: &Cx<'tcx>, parameter: &Parameter<'tcx>) -> Verdict
         _ => Err(format!("`{ty}` may have rules that a buffer does not keep")),
     }?;
     check_data(cx, data, &mut Vec::new())?;
-    if host_data == data { Ok(()) } else { check_any_number(cx, data, host_data, is_exclusive) }
+    if host_data == data { Ok(()) } else { check_any_number(cx, kernel, data, host_data, is_exclusive) }
 }
 
 /// Whether a value means the same on both sides, and in every thread. `keepers` hold it in private fields.
@@ -145,16 +145,27 @@ pub(super) fn layers<'tcx>(cx: &Cx<'tcx>, ty: Ty<'tcx>) -> impl Iterator<Item = 
 }
 
 /// Whether every `number` is a valid `data`, which wraps one.
-fn check_any_number<'tcx>(cx: &Cx<'tcx>, data: Ty<'tcx>, number: Ty<'tcx>, is_exclusive: bool) -> Verdict {
+fn check_any_number<'tcx>(
+    cx: &Cx<'tcx>,
+    kernel: DefId,
+    data: Ty<'tcx>,
+    number: Ty<'tcx>,
+    is_exclusive: bool,
+) -> Verdict {
     layers(cx, data).try_for_each(|layer| {
-        check_wrapper(cx, layer, is_exclusive).map_err(|why| {
+        check_wrapper(cx, kernel, layer, is_exclusive).map_err(|why| {
             format!("the host passes any `{number}`, which may be no valid `{}`: {why}", layer.ty)
         })
     })
 }
 
 /// Whether a type asks nothing more of the field that it wraps than the field's type does.
-fn check_wrapper<'tcx>(cx: &Cx<'tcx>, layer: TyAndLayout<'tcx>, is_exclusive: bool) -> Verdict {
+fn check_wrapper<'tcx>(
+    cx: &Cx<'tcx>,
+    kernel: DefId,
+    layer: TyAndLayout<'tcx>,
+    is_exclusive: bool,
+) -> Verdict {
     let (tcx, ty) = (cx.tcx, layer.ty);
     let Some(adt) = ty.ty_adt_def() else { return Ok(()) };
     require(layer.largest_niche.is_none() && !layer.is_uninhabited(), || "some bits are invalid".to_owned())?;
@@ -172,19 +183,26 @@ fn check_wrapper<'tcx>(cx: &Cx<'tcx>, layer: TyAndLayout<'tcx>, is_exclusive: bo
     if let Some(token) = fields.find(|it| it.is_zst() && !it.ty.is_phantom_data() && !it.ty.is_unit()) {
         return Err(format!("it also holds a `{}`, which the host does not make", token.ty));
     }
-    let has_public_fields = adt.all_fields().all(|field| field.vis.is_public());
     let Some(local) = adt.did().as_local() else {
-        return require(has_public_fields, || {
+        return require(adt.all_fields().all(|field| field.vis.is_public()), || {
             "its field is private, so its crate may rely on the value; take the atomic itself".to_owned()
         });
     };
-    if has_public_fields && tcx.effective_visibilities(()).is_exported(local) {
+    if reach::is_open(tcx, local) {
         return Ok(());
     }
-    let Some(code) = invariants::unsafe_code(tcx) else { return Ok(()) };
+    let Some(code) = reach::unsafe_code(tcx, kernel, &outputs(cx, kernel)) else { return Ok(()) };
     let place = tcx.sess.source_map().span_to_diagnostic_string(code.source_callsite());
     Err(format!(
         "its field is private, so `unsafe` code such as that at {place} may rely on the value; \
          if any value will do, make the field `pub` and export the type"
     ))
+}
+
+/// The types of the data that a kernel can write.
+fn outputs<'tcx>(cx: &Cx<'tcx>, kernel: DefId) -> Vec<Ty<'tcx>> {
+    let signature = cx.tcx.fn_sig(kernel).instantiate_identity();
+    let signature = cx.tcx.normalize_erasing_late_bound_regions(cx.typing_env(), signature);
+    let parameters = signature.inputs().iter().map(|&ty| Parameter::of(cx, ty));
+    parameters.filter(|it| it.passing.starts_with("output")).map(|it| it.data).collect()
 }
