@@ -21,7 +21,7 @@ pub(crate) struct Options {
     output: Option<PathBuf>,
     #[command(flatten)]
     compile: CompileOptions,
-    /// Show each kernel's registers, spills and memory, and the checks left inside loops
+    /// Show each kernel's registers, memory and occupancy, and the lines of spills, local arrays and checks in loops
     #[arg(long)]
     report: bool,
     /// Fail if a kernel uses more registers than this

@@ -80,6 +80,52 @@ fn a_report_names_the_check_in_a_loop_and_a_budget_fails_the_build() {
     assert!(!folder.path("k.ptx").exists());
 }
 
+const LOCAL_MEMORY: &str = "use cuda_std::prelude::*;
+#[kernel]
+pub unsafe fn tally(keys: &[u8], at: usize, out: *mut u32) {
+    let (mut counts, mut pair) = ([0u32; 256], [0u32; 2]);
+    for &key in keys { counts[key as usize] += 1; pair[1] ^= key as u32 }
+    unsafe { *out = counts[at] + pair[1] + last(keys, at) };
+}
+#[inline(never)]
+fn last(keys: &[u8], at: usize) -> u32 {
+    let mut seen = [7u32; 64]; for &key in keys { seen[key as usize % 64] ^= key as u32 }
+    seen[at % 64]
+}
+#[kernel]
+pub unsafe fn crowded(data: *mut u32) {
+    let mut live = [0u32; 300];
+    for i in 0..300 { cuda_std::unroll!(); live[i] = unsafe { data.read_volatile() } }
+    for i in 0..300 { cuda_std::unroll!(); unsafe { data.write_volatile(live[i]) } }
+}
+#[kernel]
+pub fn lean(keys: &[u8], at: usize) { assert!(keys[at] < 4, \"it is {}\", keys[at]) }
+";
+
+#[test]
+fn a_report_names_local_arrays_and_spills_and_gives_the_occupancy() {
+    let folder = Folder::new();
+    folder.write("k.rs", LOCAL_MEMORY);
+    for (arch, panics, crowded) in [("sm_75", "full", "25% occupancy"), ("sm_120", "brief", "17% occupancy")]
+    {
+        let command = format!("build k.rs --release --report --panics {panics} --arch {arch}");
+        let report = succeeds(&mut folder.nvvm(&command)).stdout;
+        let lines = |start: &str| {
+            report.lines().map(str::trim).filter(|it| it.starts_with(start)).collect::<Vec<_>>()
+        };
+        let (arrays, spills) = (lines("an array of "), lines("spills that "));
+        assert_eq!(arrays.len(), 2, "{report}");
+        // The code that formats a full message spills too.
+        assert!(panics == "full" || spills.len() == 1, "{report}");
+        let names = |line: &str, size, places: [&str; 2]| {
+            line.contains(size) && places.iter().any(|it| line.ends_with(it))
+        };
+        assert!(names(arrays[0], " 1024 B", ["k.rs:4", "k.rs:5"]), "{report}");
+        assert!(arrays[1].contains(" 256 B") && arrays[1].ends_with("k.rs:10"), "{report}");
+        assert!(spills[0].ends_with("k.rs:13") && lines("crowded (")[0].ends_with(crowded), "{report}");
+    }
+}
+
 #[test]
 fn bad_input_gets_a_clear_error_and_nothing_is_lost() {
     let folder = Folder::new();

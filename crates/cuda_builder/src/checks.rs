@@ -1,8 +1,11 @@
-//! Finding, in PTX with line info, the checks that are left inside loops.
+//! Finding, in PTX with line info, the Rust lines of what a report names.
 
 use std::collections::{BTreeSet, HashMap};
 
 use ptx_syntax::{Instruction, ItemKind, Location, Position, Statement};
+
+use crate::LocalArray;
+use crate::frame::Frame;
 
 #[derive(Default)]
 struct Block<'a> {
@@ -14,12 +17,18 @@ struct Block<'a> {
     returns: bool,
     /// The file and line of its last instruction.
     place: Option<Position>,
+    /// Every word in its calls, among which are the callees.
+    mentions: Vec<&'a str>,
+    /// Every word in its loads and stores, with the place.
+    accesses: Vec<(&'a str, Option<Position>)>,
 }
 
+#[derive(Default)]
 struct Function<'a> {
     blocks: Vec<Block<'a>>,
-    /// Every word in its calls, among which are the callees.
-    mentions: BTreeSet<&'a str>,
+    /// Where it starts.
+    place: Option<Position>,
+    frame: Frame<'a>,
 }
 
 /// A module's control flow.
@@ -43,15 +52,16 @@ impl<'a> Module<'a> {
         }
         let (mut place, mut callers) = (None, HashMap::new());
         for (name, body) in bodies {
-            let mut function = Function { blocks: vec![Block::default()], mentions: BTreeSet::new() };
+            let mut function = Function { blocks: vec![Block::default()], ..Function::default() };
             for statement in ptx_syntax::statements(body) {
                 match statement {
                     Statement::Location(location) => {
-                        place = module.users_place(location, &mut callers).or(place)
+                        place = module.users_place(location, &mut callers).or(place);
+                        function.place = function.place.or(place);
                     }
                     Statement::Label(label) => function.blocks.push(Block { label, ..Block::default() }),
                     Statement::Instruction(instruction) => function.add(instruction, place),
-                    Statement::Directive(_) => {}
+                    Statement::Directive(directive) => function.frame.declare(directive),
                 }
             }
             module.functions.insert(name, function);
@@ -72,48 +82,114 @@ impl<'a> Module<'a> {
         Some(place)
     }
 
-    /// The `file:line` of each branch in a loop that can lead only to a panic, in `kernel` and all that it calls.
-    pub(crate) fn checks_in_loops(&self, kernel: &'a str) -> Vec<String> {
-        let (mut seen, mut queue, mut places) = (BTreeSet::from([kernel]), vec![kernel], BTreeSet::new());
+    /// `kernel` and all that it calls, from the blocks that `callers` gives for each function.
+    fn called_from(
+        &self,
+        kernel: &'a str,
+        callers: impl for<'f> Fn(&'f Function<'a>) -> Vec<&'f Block<'a>>,
+    ) -> Vec<&Function<'a>> {
+        let (mut seen, mut queue, mut called) = (BTreeSet::from([kernel]), vec![kernel], Vec::new());
         while let Some(name) = queue.pop() {
             let Some(function) = self.functions.get(name) else { continue };
-            queue.extend(function.mentions.iter().filter(|name| seen.insert(name)));
-            places.extend(
-                function.checks_in_loops().filter_map(|[file, line, _]| Some((self.files.get(&file)?, line))),
-            );
+            let mentions = callers(function).into_iter().flat_map(|block| &block.mentions);
+            queue.extend(mentions.filter(|name| seen.insert(name)));
+            called.push(function);
         }
+        called
+    }
+
+    fn file_and_line(&self, [file, line, _]: Position) -> Option<(&str, u32)> {
+        Some((self.files.get(&file)?, line))
+    }
+
+    /// The `file:line` where `kernel` starts.
+    pub(crate) fn place(&self, kernel: &str) -> Option<String> {
+        let (file, line) = self.file_and_line(self.functions.get(kernel)?.place?)?;
+        Some(format!("{file}:{line}"))
+    }
+
+    /// The `file:line` of each branch in a loop that can lead only to a panic, in `kernel` and all that it calls.
+    pub(crate) fn checks_in_loops(&self, kernel: &'a str) -> Vec<String> {
+        let functions = self.called_from(kernel, |function| function.blocks.iter().collect());
+        let checks = functions.into_iter().flat_map(Function::checks_in_loops);
+        let places: BTreeSet<_> = checks.filter_map(|place| self.file_and_line(place)).collect();
         places.into_iter().map(|(file, line)| format!("{file}:{line}")).collect()
+    }
+
+    /// The arrays in the local memory of `kernel` and all that it calls, but for those that only a panic uses.
+    pub(crate) fn local_arrays(&self, kernel: &'a str) -> Vec<LocalArray> {
+        let functions = self.called_from(kernel, Function::returning_blocks);
+        let arrays = functions.into_iter().flat_map(Function::local_arrays);
+        let mut arrays: Vec<_> =
+            arrays.filter_map(|(place, size)| Some((self.file_and_line(place)?, size))).collect();
+        arrays.sort();
+        arrays
+            .into_iter()
+            .map(|((file, line), size)| LocalArray { place: format!("{file}:{line}"), size })
+            .collect()
     }
 }
 
 impl<'a> Function<'a> {
     fn add(&mut self, instruction: Instruction<'a>, place: Option<Position>) {
+        self.frame.add(&instruction);
         let block = self.blocks.last_mut().expect("a function starts with a block");
         match instruction.operation() {
             "bra" => block.jump = instruction.operands.words().next(),
             "ret" => block.returns = true,
             "trap" | "exit" => {}
-            "call" => return self.mentions.extend(instruction.operands.words()),
+            "call" => return block.mentions.extend(instruction.operands.words()),
+            "ld" | "st" => {
+                return block.accesses.extend(instruction.operands.words().map(|word| (word, place)));
+            }
             _ => return,
         }
         (block.closed, block.place) = (instruction.guard.is_none(), place);
         self.blocks.push(Block::default());
     }
 
-    fn checks_in_loops(&self) -> impl Iterator<Item = Position> {
+    fn successors(&self) -> Vec<Vec<usize>> {
         let labels: HashMap<&str, usize> =
             self.blocks.iter().enumerate().map(|(i, block)| (block.label, i)).collect();
         let successors = |(i, block): (usize, &Block<'_>)| {
             let next = (!block.closed && i + 1 < self.blocks.len()).then_some(i + 1);
             next.into_iter().chain(block.jump.and_then(|label| labels.get(label).copied())).collect()
         };
-        let successors: Vec<Vec<usize>> = self.blocks.iter().enumerate().map(successors).collect();
+        self.blocks.iter().enumerate().map(successors).collect()
+    }
+
+    /// Whether each block can lead to a return.
+    fn returns(&self, successors: &[Vec<usize>]) -> Vec<bool> {
         let mut predecessors = vec![Vec::new(); successors.len()];
         for (from, targets) in successors.iter().enumerate() {
             targets.iter().for_each(|to| predecessors[*to].push(from));
         }
-        let returns =
-            reach(&predecessors, (0..self.blocks.len()).filter(|i| self.blocks[*i].returns).collect());
+        reach(&predecessors, (0..self.blocks.len()).filter(|i| self.blocks[*i].returns).collect())
+    }
+
+    fn returning_blocks(&self) -> Vec<&Block<'a>> {
+        let returns = self.returns(&self.successors());
+        self.blocks.iter().zip(returns).filter_map(|(block, returns)| returns.then_some(block)).collect()
+    }
+
+    /// The place of each array's first use, and its size.
+    fn local_arrays(&self) -> impl Iterator<Item = (Position, u32)> {
+        let blocks = self.returning_blocks();
+        self.frame.arrays().filter_map(move |(size, pointers)| {
+            let accesses = blocks.iter().flat_map(|block| &block.accesses);
+            let places: Vec<_> = accesses
+                .filter(|(word, _)| pointers.contains(word))
+                .filter_map(|(_, place)| *place)
+                .collect();
+            // What has no line of its own, such as a loop that fills the array, is put on the function's.
+            let has_own_line = |place: &&Position| self.place.is_none_or(|start| start[..2] != place[..2]);
+            Some((*places.iter().find(has_own_line).or(places.first())?, size))
+        })
+    }
+
+    fn checks_in_loops(&self) -> impl Iterator<Item = Position> {
+        let successors = self.successors();
+        let returns = self.returns(&successors);
         let is_check = move |i: &usize| {
             returns[*i]
                 && successors[*i].iter().any(|next| !returns[*next])

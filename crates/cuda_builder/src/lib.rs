@@ -15,6 +15,7 @@ mod checks;
 mod dumps;
 mod error;
 mod file;
+mod frame;
 mod freshness;
 mod host;
 mod inputs;
@@ -31,7 +32,7 @@ pub use libnvvm::{LIBDEVICE_BITCODE, NvvmProgram, dbg_version, ir_version, nvvm_
 pub use nvvm_options::Panics;
 pub use nvvm_sys::{NvvmArch, NvvmError, NvvmOption};
 pub use pipeline::Build;
-pub use resources::{Budget, Resources};
+pub use resources::{Budget, LocalArray, Resources};
 
 /// For `cargo nvvm` and this project's test runners. It may change in any release.
 #[doc(hidden)]

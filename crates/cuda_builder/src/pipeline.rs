@@ -73,12 +73,12 @@ fn build(builder: &CudaBuilder) -> Result<Build> {
         {
             let log = assemble::assemble(&session.toolkit, session.arch, &ptx, &ptx.with_extension("cubin"))?;
             let text = fs::read_to_string(&ptx).cannot("read", &ptx)?;
-            let module = builder.report.then(|| checks::Module::parse(&text));
-            resources.extend(Resources::parse(&log, session.arch).into_iter().map(|kernel| Resources {
-                checks_in_loops:
-                    module.iter().flat_map(|module| module.checks_in_loops(&kernel.kernel)).collect(),
-                ..kernel
-            }));
+            let mut kernels = Resources::parse(&log, session.arch);
+            if builder.report {
+                let module = checks::Module::parse(&text);
+                kernels.iter_mut().for_each(|kernel| kernel.add_lines(&module));
+            }
+            resources.extend(kernels);
         }
         files.push((session.arch, ptx));
     }

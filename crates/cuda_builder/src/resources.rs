@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::checks::Module;
 use crate::error::Result;
 use crate::{CudaBuilderError, NvvmArch};
 
@@ -27,9 +28,51 @@ pub struct Resources {
     pub constant: u32,
     /// The checks that can panic inside a loop, as `file:line`.
     pub checks_in_loops: Vec<String>,
+    /// The arrays that are left in local memory.
+    pub local_arrays: Vec<LocalArray>,
+    /// Where the kernel starts, as `file:line`, if a report was asked for.
+    pub place: Option<String>,
+}
+
+/// An array, or another variable, that is in local memory and not in registers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LocalArray {
+    /// Its first use that has a line, as `file:line`.
+    pub place: String,
+    /// Its bytes in each thread, with any padding after it.
+    pub size: u32,
 }
 
 impl Resources {
+    /// The share of a multiprocessor's threads that the registers allow to be resident, from 0 to 1. Shared memory
+    /// and the size of a block may allow fewer.
+    pub fn occupancy(&self) -> f64 {
+        const REGISTER_FILE: u32 = 64 * 1024;
+        const ALLOCATION_UNIT: u32 = 256;
+        const WARP: u32 = 32;
+        let most_warps = match self.arch.capability_value() {
+            73 | 75 => 32,
+            86..=89 | 101 | 110.. => 48,
+            _ => 64,
+        };
+        // The file is split evenly among the warp schedulers, and a warp's registers lie in one part.
+        let parts = if self.arch == NvvmArch::Compute60 { 2 } else { 4 };
+        let for_each_warp = (self.registers.max(1) * WARP).next_multiple_of(ALLOCATION_UNIT);
+        let warps = REGISTER_FILE / parts / for_each_warp * parts;
+        f64::from(warps.min(most_warps)) / f64::from(most_warps)
+    }
+
+    /// Adds what the line tables tell.
+    pub(crate) fn add_lines(&mut self, module: &Module<'_>) {
+        self.place = module.place(&self.kernel);
+        self.checks_in_loops = module.checks_in_loops(&self.kernel);
+        // ptxas can still move an array to registers.
+        if self.stack > 0 {
+            self.local_arrays = module.local_arrays(&self.kernel);
+        }
+    }
+
     /// Reads the output of `ptxas --verbose`.
     #[doc(hidden)]
     pub fn parse(log: &str, arch: NvvmArch) -> Vec<Self> {
@@ -65,9 +108,20 @@ impl fmt::Display for Resources {
         write!(
             f,
             "{kernel} ({}): {registers} registers, {spill_stores} B spilled, {stack} B stack, {shared} B shared, \
-             {constant} B constant",
-            arch.sm_name()
+             {constant} B constant, {:.0}% occupancy",
+            arch.sm_name(),
+            self.occupancy() * 100.0
         )?;
+        if let Some(place) = self.place.as_ref().filter(|_| *spill_stores > 0) {
+            let loads = self.spill_loads;
+            write!(
+                f,
+                "\n    spills that store {spill_stores} B and load {loads} B in the kernel at {place}"
+            )?;
+        }
+        for LocalArray { place, size } in &self.local_arrays {
+            write!(f, "\n    an array of {size} B in local memory, used at {place}")?;
+        }
         self.checks_in_loops.iter().try_for_each(|place| write!(f, "\n    a check inside a loop at {place}"))
     }
 }
@@ -151,13 +205,32 @@ ptxas info    : Used 12 registers, used 0 barriers, 380 bytes cmem[0]
 ";
 
     #[test]
+    fn occupancy_counts_whole_units_in_each_part_of_the_register_file() {
+        use NvvmArch::*;
+        for (arch, registers, warps, most) in [
+            (Compute75, 0, 32, 32),
+            (Compute75, 64, 32, 32),
+            (Compute75, 65, 28, 32),
+            (Compute60, 33, 50, 64),
+            (Compute80, 33, 48, 64),
+            (Compute86, 40, 48, 48),
+            (Compute90a, 32, 64, 64),
+            (Compute100, 255, 8, 64),
+            (Compute120, 41, 40, 48),
+        ] {
+            let occupancy = Resources { arch, registers, ..Resources::default() }.occupancy();
+            assert_eq!(occupancy, f64::from(warps) / f64::from(most), "{registers} registers on {arch}");
+        }
+    }
+
+    #[test]
     fn a_budget_names_each_excess() {
         let kernels = Resources::parse(LOG, NvvmArch::Compute90);
         assert_eq!(
             kernels.iter().map(Resources::to_string).collect::<Vec<_>>(),
             [
-                "add (sm_90): 12 registers, 0 B spilled, 0 B stack, 0 B shared, 1024 B constant",
-                "big (sm_90): 64 registers, 16 B spilled, 112 B stack, 4096 B shared, 1024 B constant",
+                "add (sm_90): 12 registers, 0 B spilled, 0 B stack, 0 B shared, 1024 B constant, 100% occupancy",
+                "big (sm_90): 64 registers, 16 B spilled, 112 B stack, 4096 B shared, 1024 B constant, 50% occupancy",
             ]
         );
         Budget::new().registers(64).shared(4096).check(&kernels).unwrap();
