@@ -23,6 +23,7 @@ impl Channel {
 }
 
 /// Each thread computes one group of four channels of one pixel.
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel]
 pub fn depthwise_i8(
     input: &[I8x4],

@@ -35,6 +35,7 @@ impl Pair {
     }
 }
 
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel]
 pub fn lj_neighbours(
     atoms: &[Atom],

@@ -26,6 +26,7 @@ fn dot(a: F32x4, b: F32x4) -> f32 {
 
 /// # Safety
 /// Blocks have `HEAD_SIZE` threads along x.
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel]
 pub unsafe fn paged_decode(
     queries: &[Row],

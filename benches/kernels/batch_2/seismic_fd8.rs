@@ -18,6 +18,7 @@ fn taper(i: usize, n: usize) -> f32 {
 
 /// # Safety
 /// Blocks are `WIDTH` by `HEIGHT`, and the grid covers `nx` by `ny` exactly.
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel]
 pub unsafe fn seismic_fd8(
     current: &[f32],

@@ -33,6 +33,7 @@ fn lookup(table: &[Slot], key: u32) -> Option<usize> {
     }
 }
 
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel]
 pub fn star_join(
     part_keys: &[u32],

@@ -26,6 +26,7 @@ shared!(static ACCEPTANCE: [[u32; 5]; 2]);
 ///
 /// # Safety
 /// The launch is two-dimensional, and nothing else uses `out`.
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel]
 pub unsafe fn ising_sweep(
     own: &[u64],

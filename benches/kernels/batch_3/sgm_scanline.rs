@@ -8,6 +8,7 @@ const UNREACHABLE: u32 = 1 << 16;
 
 /// # Safety
 /// Blocks are one-dimensional and made of whole warps, and nothing else uses `out`.
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel]
 pub unsafe fn sgm_scanline(
     left: &[u32],

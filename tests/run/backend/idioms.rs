@@ -22,6 +22,7 @@ fn walk<T>(items: impl Iterator<Item = T>) -> (u32, Option<T>) {
 
 //> inclusive_ranges
 #[kernel]
+#[allow(clippy::identity_op, reason = "`MIN` is zero for some of the types")]
 pub fn inclusive_ranges(_: *mut [u64]) {
     family! { T in [u8, i8, u32, i32, u64, i64, u128] =>
         check!(walk(opaque(T::MAX - 2)..=opaque(T::MAX)), (3, Some(T::MAX)));

@@ -134,7 +134,13 @@ pub fn from_core(
 }
 
 #[kernel]
-pub fn atomics(_: &Counter, _: &[core::sync::atomic::AtomicIsize], _: &cuda_std::atomic::AtomicF32, _: OutSlice<AtomicU32>) {}
+pub fn atomics(
+    _: &Counter,
+    _: &[core::sync::atomic::AtomicIsize],
+    _: &cuda_std::atomic::AtomicF32,
+    _: OutSlice<AtomicU32>,
+) {
+}
 
 #[kernel]
 pub fn library_atomics(
