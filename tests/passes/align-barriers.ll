@@ -340,3 +340,72 @@ then:
 done:
   ret void
 }
+
+; ptxas would make the lock's holder wait for its warp before it lets go.
+; CHECK-LABEL: define {{.*}}@takes_a_lock(
+; CHECK-NOT: @nvvm.barrier.n
+; CHECK: call void @nvvm.barrier.sync(i32 0)
+; CHECK: ret void
+define ptx_kernel void @takes_a_lock(ptr %lock) {
+entry:
+  br label %loop
+loop:
+  %old = atomicrmw xchg ptr %lock, i32 1 acquire
+  %is_taken = icmp ne i32 %old, 0
+  br i1 %is_taken, label %loop, label %done
+done:
+  store atomic i32 0, ptr %lock release, align 4
+  call void @nvvm.barrier.sync(i32 0)
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@polls(
+; CHECK-NOT: @nvvm.barrier.n
+; CHECK: call void @nvvm.barrier.sync(i32 0)
+; CHECK: ret void
+define ptx_kernel void @polls(ptr %lock) {
+entry:
+  br label %loop
+loop:
+  %old = load volatile i32, ptr %lock
+  %is_taken = icmp ne i32 %old, 0
+  br i1 %is_taken, label %loop, label %done
+done:
+  store atomic i32 0, ptr %lock release, align 4
+  call void @nvvm.barrier.sync(i32 0)
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@polls_in_assembly(
+; CHECK-NOT: @nvvm.barrier.n
+; CHECK: call void @nvvm.barrier.sync(i32 0)
+; CHECK: ret void
+define ptx_kernel void @polls_in_assembly(ptr %lock) {
+entry:
+  br label %loop
+loop:
+  %old = call i32 asm sideeffect "ld.acquire.gpu.u32 $0, [$1];", "=r,l"(ptr %lock)
+  %is_taken = icmp ne i32 %old, 0
+  br i1 %is_taken, label %loop, label %done
+done:
+  store atomic i32 0, ptr %lock release, align 4
+  call void @nvvm.barrier.sync(i32 0)
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@only_counts(
+; CHECK: call void @nvvm.barrier.n(i32 0)
+; CHECK: ret void
+define ptx_kernel void @only_counts(ptr %lock) {
+entry:
+  br label %loop
+loop:
+  %count = atomicrmw add ptr %lock, i32 1 monotonic
+  %old = call i32 @nvvm.read.ptx.sreg.ctaid.x()
+  %is_taken = icmp ne i32 %old, 0
+  br i1 %is_taken, label %loop, label %done
+done:
+  store atomic i32 0, ptr %lock release, align 4
+  call void @nvvm.barrier.sync(i32 0)
+  ret void
+}

@@ -1,19 +1,21 @@
 //! Makes a kernel's barriers the aligned kind, as CUDA's `__syncthreads` is, if all threads reach each together.
 //!
 //! Behind any branch that depends on the thread, a check too, ptxas gives a barrier that is not aligned a second path.
+//! Ahead of an aligned one it makes the warp wait for all its threads, and may do so many instructions early. A thread that
+//! holds a lock would then wait for those that spin on it, so a kernel in which threads may spin is left as it is.
 
 use rustc_hash::FxHashSet;
 
 use super::checks::is_convergent;
-use crate::analysis::uniform_blocks;
-use crate::intrinsics;
-use crate::llvm::{Builder, Module, Value, ValueKind};
+use crate::analysis::{Flow, returning_blocks, uniform_blocks};
+use crate::intrinsics::{self, libdevice};
+use crate::llvm::{Builder, Module, Opcode, Value, ValueKind};
 
 pub(crate) fn align(module: &Module, kernel: Value) {
     let is_barrier =
         |call: &Value| call.called_function().is_some_and(|callee| callee.name() == "nvvm.barrier.sync");
     let barriers: Vec<_> = kernel.instructions().filter(is_barrier).collect();
-    if barriers.is_empty() || !kernel.is_kernel() {
+    if barriers.is_empty() || !kernel.is_kernel() || may_spin(kernel) {
         return;
     }
     // One barrier that only some threads pass would pair each later one with another.
@@ -30,6 +32,33 @@ pub(crate) fn align(module: &Module, kernel: Value) {
             ));
         }
     }
+}
+
+/// Whether a thread that does not panic may wait in a loop for what another does.
+fn may_spin(kernel: Value) -> bool {
+    let flow = Flow::of(kernel);
+    let is_reducible = flow.is_reducible();
+    returning_blocks(kernel).into_iter().any(|block| {
+        let repeats = !is_reducible || flow.loop_of(block).is_some();
+        block.instructions().any(|it| hides_loop(it) || (repeats && sees_other_threads(it)))
+    })
+}
+
+fn hides_loop(instruction: Value) -> bool {
+    let callee = instruction.is(Opcode::Call).then(|| instruction.callee());
+    callee.is_some_and(|callee| match callee.kind() {
+        ValueKind::Asm => callee.asm_text().contains("bra"),
+        _ => !["llvm.", "nvvm.", libdevice::PREFIX].iter().any(|prefix| callee.name().starts_with(prefix)),
+    })
+}
+
+fn sees_other_threads(instruction: Value) -> bool {
+    // Assembly that touches memory names an address in brackets.
+    let reads_memory = |callee: Value| callee.kind() == ValueKind::Asm && callee.asm_text().contains('[');
+    instruction.is_used()
+        && (instruction.is_atomic()
+            || (instruction.is(Opcode::Load) && instruction.is_volatile())
+            || (instruction.is(Opcode::Call) && reads_memory(instruction.callee())))
 }
 
 fn may_reach_barrier(instruction: Value) -> bool {
