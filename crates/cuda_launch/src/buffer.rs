@@ -40,7 +40,8 @@ impl Device {
                 (address, Some(unsafe { gpu.stream.upgrade_device_ptr(address, len) }))
             }
         };
-        let mut buffer = Buffer { device: self.clone(), address, len, slice, history: History::default() };
+        let history = History::new(self.stream().map(|stream| &**stream));
+        let mut buffer = Buffer { device: self.clone(), address, len, slice, history };
         // The zeroing is a write, for other streams to wait on.
         self.take_turn(buffer.locate_mut(self)?)?;
         Ok(buffer)

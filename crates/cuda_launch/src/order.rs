@@ -3,9 +3,13 @@
 //! Memory has a home: the stream that allocated it and will free it. Work at home is in order anyway, so memory that
 //! never leaves costs no event. cudarc's own events are kept up for its sake, but are not enough: it counts streams for
 //! each `CudaContext` value and not for each context, stops when the count falls to zero, and remembers one reader.
+//!
+//! A home that is one host thread's own stream cannot be named on another thread, so a use there waits on the host. Events
+//! would be no way out: driver 580 can hang in ending a thread whose own stream has waited for one.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
 
 use cudarc::driver::{CudaEvent, CudaStream, DriverError, SyncOnDrop, sys};
 
@@ -23,10 +27,10 @@ pub(crate) enum Access {
     Write,
 }
 
-/// Whether two streams of one context are sure to be the same.
+/// Whether two streams of one context are the same, for one host thread.
 #[inline]
 fn is_same(a: &CudaStream, b: &CudaStream) -> bool {
-    a.cu_stream() == b.cu_stream() && a.cu_stream().addr() != PER_THREAD
+    a.cu_stream() == b.cu_stream()
 }
 
 fn is_capturing(stream: &CudaStream) -> Result<bool> {
@@ -34,8 +38,9 @@ fn is_capturing(stream: &CudaStream) -> Result<bool> {
 }
 
 /// The uses of a buffer that its home has not waited for.
-#[derive(Default)]
 pub(crate) struct History {
+    /// The host thread whose own stream is the home, if it is such a one.
+    thread: Option<ThreadId>,
     /// Whether `uses` holds anything.
     has_left_home: AtomicBool,
     uses: Mutex<Uses>,
@@ -50,12 +55,26 @@ struct Uses {
 }
 
 impl History {
+    pub(crate) fn new(home: Option<&CudaStream>) -> Self {
+        let is_per_thread = home.is_some_and(|home| home.cu_stream().addr() == PER_THREAD);
+        let thread = is_per_thread.then(|| thread::current().id());
+        Self { thread, has_left_home: AtomicBool::new(false), uses: Mutex::default() }
+    }
+
+    #[inline]
+    fn is_on_another_thread(&self) -> bool {
+        self.thread.is_some_and(|thread| thread != thread::current().id())
+    }
+
     fn uses(&self) -> MutexGuard<'_, Uses> {
         self.uses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Makes `home` wait until it may use the memory.
     pub(crate) fn bring_home(&self, home: &CudaStream, access: Access) -> Result<()> {
+        if self.is_on_another_thread() {
+            return if is_capturing(home)? { Ok(()) } else { home.context().synchronize() };
+        }
         if !self.has_left_home.load(Ordering::Acquire) || is_capturing(home)? {
             return Ok(());
         }
@@ -140,7 +159,8 @@ impl<'a> Claim<'a> {
         let is_of_use = history.is_none() || access == Access::Write;
         let event = event.filter(|_| is_of_use && home.context().is_managing_stream_synchronization());
         let is_needed = !is_same(home, stream)
-            || history.is_some_and(|history| history.has_left_home.load(Ordering::Acquire))
+            || history
+                .is_some_and(|it| it.has_left_home.load(Ordering::Acquire) || it.is_on_another_thread())
             || event.is_some();
         is_needed.then_some(Self { home, stream, access, history, event, is_lent: false })
     }
@@ -148,6 +168,10 @@ impl<'a> Claim<'a> {
     /// Before the use is queued.
     fn open(&mut self) -> Result<()> {
         let Self { home, stream, access, history, .. } = *self;
+        if history.is_some_and(History::is_on_another_thread) {
+            self.is_lent = !is_capturing(stream)?;
+            return if self.is_lent { stream.context().synchronize() } else { Ok(()) };
+        }
         if is_same(home, stream) {
             return history.map_or(Ok(()), |history| history.bring_home(home, access));
         }
@@ -175,7 +199,9 @@ impl<'a> Claim<'a> {
     /// After the use is queued, or has failed to be.
     fn close(&self) -> Result<()> {
         let Self { home, stream, access, history, event, is_lent } = *self;
-        if is_lent {
+        if is_lent && history.is_some_and(History::is_on_another_thread) {
+            stream.synchronize()?;
+        } else if is_lent {
             let noted = history.map_or_else(|| home.join(stream), |history| history.record(stream, access));
             // What is not on record must be over before the memory can go.
             noted.or_else(|_| stream.synchronize())?;
