@@ -21,7 +21,7 @@ const CURES: &[(&str, &str)] = &[("hide-loop-bounds", "release"), ("keep-stores-
 
 struct Mutant {
     name: &'static str,
-    /// From `crates/nvvm-ir/src/optimize`.
+    /// Below `crates/nvvm-ir/src`.
     file: &'static str,
     /// An expression that stands once in the file, and what replaces it.
     right: &'static str,
@@ -31,49 +31,49 @@ struct Mutant {
 const MUTANTS: &[Mutant] = &[
     Mutant {
         name: "fold-known takes a bound for one less",
-        file: "../analysis/interval.rs",
+        file: "analysis/interval.rs",
         right: "other.high.checked_sub(1)",
         wrong: "other.high.checked_sub(2)",
     },
     Mutant {
         name: "narrow-integers takes 40 bits for 32",
-        file: "narrowing.rs",
+        file: "optimize/narrowing.rs",
         right: "is_wide(value.operand(0)) && operands_fit(32)",
         wrong: "is_wide(value.operand(0)) && operands_fit(40)",
     },
     Mutant {
         name: "split-switches tests the first case each time",
-        file: "checks/switches.rs",
+        file: "optimize/checks/switches.rs",
         right: "switch.case_value(index)",
         wrong: "switch.case_value(1)",
     },
     Mutant {
         name: "defer-checks allows the index that equals the length",
-        file: "checks/deferral.rs",
+        file: "optimize/checks/deferral.rs",
         right: "b.sub(length, Value::u64(1))",
         wrong: "length",
     },
     Mutant {
         name: "guard-loops tests only the first trip",
-        file: "checks/affine.rs",
+        file: "optimize/checks/affine.rs",
         right: "b.icmp(predicate, left_last, right_last)",
         wrong: "Value::bool(true)",
     },
     Mutant {
         name: "guard-loops lets an index wrap",
-        file: "checks/affine.rs",
+        file: "optimize/checks/affine.rs",
         right: "b.or(first, last)",
         wrong: "Value::u64(0)",
     },
     Mutant {
         name: "merge-checks takes the indices for one closer",
-        file: "checks/runs.rs",
+        file: "optimize/checks/runs.rs",
         right: "constant(greatest - least)",
         wrong: "constant((greatest - least - 1).max(0))",
     },
     Mutant {
         name: "sink-into-slow-loops moves what the fast loop needs",
-        file: "checks/sinking.rs",
+        file: "optimize/checks/sinking.rs",
         right: "value.users().all(is_below)",
         wrong: "value.users().any(is_below)",
     },
@@ -136,7 +136,7 @@ fn build() -> Result<PathBuf> {
     for file in files.split_terminator('\0').map(Path::new).filter(|file| root().join(file).exists()) {
         let Ok(mut text) = read(&root().join(file)) else { continue };
         for Mutant { name, right, wrong, .. } in
-            MUTANTS.iter().filter(|it| file == Path::new("crates/nvvm-ir/src/optimize").join(it.file))
+            MUTANTS.iter().filter(|it| file == Path::new("crates/nvvm-ir/src").join(it.file))
         {
             if text.matches(right).count() != 1 {
                 return Err(format!("`{right}` no longer stands once in {}", file.display()).into());

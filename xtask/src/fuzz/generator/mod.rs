@@ -76,8 +76,9 @@ impl Kernel {
         writer.scope.is_uniform = shape.has_barriers;
         writer.scope.exits.extend((!shape.has_barriers).then(|| "break 'kernel".to_owned()));
         let block = writer.block(|_| {});
+        let edges = if writer.tape.chance(10) { writer.edges() } else { String::new() };
         let body = format!(
-            "let mut sum = 1u32;\n'kernel: {{\n{block}}}\nif let Some(last) = out.last_mut() {{ *last = sum }}\n"
+            "let mut sum = 1u32;\n'kernel: {{\n{block}}}\n{edges}if let Some(last) = out.last_mut() {{ *last = sum }}\n"
         );
         Self { seed, shape, body: indented(&body), tape: writer.tape }
     }

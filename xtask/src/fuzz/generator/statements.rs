@@ -127,6 +127,18 @@ impl Writer {
         observe(&value, counter.ty)
     }
 
+    /// Values that just reach the ends of their intervals, and of 32 bits.
+    pub(super) fn edges(&mut self) -> String {
+        let (value, bound) = (self.tape.pick(&["sum", "x", "y"]), self.tape.pick(&[3, 4, 5]));
+        let (shift, factor) = (self.tape.pick(&[0, 1, 8]), self.tape.pick(&[3, 2, 255, 257]));
+        let scaled = |word: &str, factor: u32| format!("(({word} >> {shift}) as u64 * {factor} + edge)");
+        let (left, right) = (scaled("sum.rotate_left(9)", factor), scaled("sum.swap_bytes()", factor + 2));
+        let is_last = format!("edge * edge >= {}", (bound - 1) * (bound - 1));
+        let guarded = format!("if let Some(first) = out.first_mut() {{ *first ^= ({is_last}) as u32 }}\n");
+        let wide = observe(&format!("(({left} < {right}) as u64 + {left} / 7)"), "u64");
+        format!("let edge = {value} as u64 % 7;\nif edge < {bound} {{\n{guarded}}}\n{wide}")
+    }
+
     fn branch(&mut self) -> String {
         let (test, then) = (self.condition(), self.divergent_block(|_| {}));
         match self.tape.chance(40) {
