@@ -5,8 +5,8 @@ use std::io::Write;
 
 use fastrand::Rng;
 
-use super::Argument::{self, Float, Input, Length, Output, Size, Word};
-use super::{Case, Element, floats, words};
+use super::Argument::{Float, Length, Output, Size, Word};
+use super::{Case, Element, between, bytes, floats, linear, records, tiled, words};
 
 pub(super) const KERNELS: &[&str] = &[
     "lbm_channel",
@@ -35,31 +35,6 @@ pub(super) fn case(kernel: &str, rng: &mut Rng, small: bool) -> Case {
         "asian_paths" => asian_paths(rng, small),
         _ => unreachable!("`{kernel}` is not in this group"),
     }
-}
-
-fn linear(threads: usize, block: u32, element: Element, arguments: Vec<Argument>) -> Case {
-    Case { grid: ((threads as u32).div_ceil(block), 1), block: (block, 1), arguments, element }
-}
-
-fn tiled(width: usize, height: usize, block: (u32, u32), element: Element, arguments: Vec<Argument>) -> Case {
-    let grid = ((width as u32).div_ceil(block.0), (height as u32).div_ceil(block.1));
-    Case { grid, block, arguments, element }
-}
-
-/// An input whose elements are `size` words each.
-fn records(words: Vec<u32>, size: usize) -> Argument {
-    let length = words.len() / size;
-    Input(words, length)
-}
-
-fn bytes(mut bytes: Vec<u8>) -> Argument {
-    let length = bytes.len();
-    bytes.resize(length.next_multiple_of(4), 0);
-    Input(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect(), length)
-}
-
-fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
-    low + (high - low) * rng.f32()
 }
 
 fn lbm_channel(rng: &mut Rng, small: bool) -> Case {

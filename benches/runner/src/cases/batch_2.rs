@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 
 use super::Argument::{self, Float, Input, Length, Output, Size, Word};
-use super::{Case, Element, floats};
+use super::{Case, Element, between, bytes, floats, linear};
 
 pub(super) const KERNELS: &[&str] = &[
     "seismic_fd8",
@@ -36,15 +36,6 @@ pub(super) fn case(kernel: &str, rng: &mut Rng, small: bool) -> Case {
     }
 }
 
-/// A launch of at least `threads` threads along x.
-fn linear(threads: usize, block: usize, element: Element, arguments: Vec<Argument>) -> Case {
-    Case { grid: (threads.div_ceil(block) as u32, 1), block: (block as u32, 1), arguments, element }
-}
-
-fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
-    low + (high - low) * rng.f32()
-}
-
 fn of_words(words: Vec<u32>) -> Argument {
     let length = words.len();
     Input(words, length)
@@ -52,11 +43,6 @@ fn of_words(words: Vec<u32>) -> Argument {
 
 fn of_floats(values: Vec<f32>) -> Argument {
     of_words(values.into_iter().map(f32::to_bits).collect())
-}
-
-/// A whole number of words of bytes.
-fn of_bytes(bytes: &[u8]) -> Argument {
-    Input(bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect(), bytes.len())
 }
 
 fn seismic_fd8(rng: &mut Rng, small: bool) -> Case {
@@ -201,7 +187,7 @@ fn star_join(rng: &mut Rng, small: bool) -> Case {
         column(suppliers),
         column(100_000),
         Length(rows),
-        of_bytes(&(0..rows).map(|_| rng.u8(..=10)).collect::<Vec<_>>()),
+        bytes((0..rows).map(|_| rng.u8(..=10)).collect()),
         dimension(rng, parts, BRANDS),
         Length(parts),
         dimension(rng, suppliers, CITIES),
@@ -273,14 +259,8 @@ fn motion_search(rng: &mut Rng, small: bool) -> Case {
         reference[y * width + x] + rng.u8(..8)
     };
     let frame: Vec<u8> = (0..width * height).map(pixel).collect();
-    let arguments = vec![
-        of_bytes(&frame),
-        of_bytes(&reference),
-        Output(2 * blocks, blocks),
-        Size(width),
-        Size(height),
-        Word(4),
-    ];
+    let arguments =
+        vec![bytes(frame), bytes(reference), Output(2 * blocks, blocks), Size(width), Size(height), Word(4)];
     Case {
         grid: (width as u32 / 16, height as u32 / 16),
         block: (16, 16),
@@ -304,7 +284,7 @@ fn viterbi_k7(rng: &mut Rng, small: bool) -> Case {
         }
     }
     let arguments =
-        vec![of_bytes(&symbols).of_length(frames), Length(frames), Output(frames * STEPS / 32, frames)];
+        vec![bytes(symbols).of_length(frames), Length(frames), Output(frames * STEPS / 32, frames)];
     linear(32 * frames, 128, Element::Integer, arguments)
 }
 

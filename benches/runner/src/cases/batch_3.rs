@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 
 use super::Argument::{self, Float, Input, Length, Output, Size, Word};
-use super::{Case, Element, floats};
+use super::{Case, Element, between, bytes, floats, linear, records, tiled};
 
 pub(super) const KERNELS: &[&str] = &[
     "weno_advect",
@@ -36,30 +36,6 @@ pub(super) fn case(kernel: &str, rng: &mut Rng, small: bool) -> Case {
     }
 }
 
-fn linear(threads: usize, block: u32, element: Element, arguments: Vec<Argument>) -> Case {
-    Case { grid: ((threads as u32).div_ceil(block), 1), block: (block, 1), arguments, element }
-}
-
-fn planar(width: usize, height: usize, element: Element, arguments: Vec<Argument>) -> Case {
-    Case { grid: (width.div_ceil(32) as u32, height.div_ceil(4) as u32), block: (32, 4), arguments, element }
-}
-
-/// An input whose elements are `size` words each.
-fn records(words: Vec<u32>, size: usize) -> Argument {
-    let length = words.len() / size;
-    Input(words, length)
-}
-
-fn bytes(mut bytes: Vec<u8>) -> Argument {
-    let length = bytes.len();
-    bytes.resize(length.next_multiple_of(4), 0);
-    Input(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect(), length)
-}
-
-fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
-    low + (high - low) * rng.f32()
-}
-
 fn weno_advect(rng: &mut Rng, small: bool) -> Case {
     let (nx, ny, layers) = if small { (36, 10, 3) } else { (1024, 512, 24) };
     let n = nx * ny * layers;
@@ -75,7 +51,7 @@ fn weno_advect(rng: &mut Rng, small: bool) -> Case {
         Size(ny),
         Float(0.2),
     ];
-    planar(nx, ny, Element::Float, arguments)
+    tiled(nx, ny, (32, 4), Element::Float, arguments)
 }
 
 fn sky_predict(rng: &mut Rng, small: bool) -> Case {
@@ -248,7 +224,7 @@ fn ising_sweep(rng: &mut Rng, small: bool) -> Case {
         Word(rng.u32(..)),
         Word(17),
     ];
-    planar(width, height, Element::Integer, arguments)
+    tiled(width, height, (32, 4), Element::Integer, arguments)
 }
 
 fn poseidon_tree(rng: &mut Rng, small: bool) -> Case {

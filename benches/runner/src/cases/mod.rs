@@ -93,8 +93,33 @@ pub fn kernels(filters: &[impl AsRef<str>]) -> Vec<&'static str> {
     GROUPS.iter().flat_map(of_group).collect()
 }
 
+fn linear(threads: usize, block: u32, element: Element, arguments: Vec<Argument>) -> Case {
+    Case { grid: ((threads as u32).div_ceil(block), 1), block: (block, 1), arguments, element }
+}
+
+fn tiled(width: usize, height: usize, block: (u32, u32), element: Element, arguments: Vec<Argument>) -> Case {
+    let grid = ((width as u32).div_ceil(block.0), (height as u32).div_ceil(block.1));
+    Case { grid, block, arguments, element }
+}
+
+/// An input whose elements are `size` words each.
+fn records(words: Vec<u32>, size: usize) -> Argument {
+    let length = words.len() / size;
+    Argument::Input(words, length)
+}
+
+fn bytes(mut bytes: Vec<u8>) -> Argument {
+    let length = bytes.len();
+    bytes.resize(length.next_multiple_of(4), 0);
+    Argument::Input(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect(), length)
+}
+
+fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
+    low + (high - low) * rng.f32()
+}
+
 fn floats(rng: &mut Rng, n: usize, low: f32, high: f32) -> Argument {
-    Argument::Input((0..n).map(|_| (low + (high - low) * rng.f32()).to_bits()).collect(), n)
+    Argument::Input((0..n).map(|_| between(rng, low, high).to_bits()).collect(), n)
 }
 
 fn words(rng: &mut Rng, n: usize) -> Argument {
