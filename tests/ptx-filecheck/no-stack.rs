@@ -38,3 +38,13 @@ pub unsafe fn schedule(input: &[u32], out: *mut u32) {
     }
     unsafe { *out = words.iter().rev().fold(0, |sum, &word| sum.rotate_left(1) ^ word) };
 }
+
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+pub struct Quad([u32; 4]);
+
+#[kernel]
+pub unsafe fn element_or_default(quads: &[Quad], index: usize, default: u32, out: *mut u32) {
+    let Quad([a, b, c, d]) = *quads.get(index).unwrap_or(&Quad([default; 4]));
+    unsafe { *out = a * b + c * d };
+}

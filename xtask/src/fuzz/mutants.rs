@@ -101,6 +101,12 @@ const MUTANTS: &[Mutant] = &[
         wrong: "Value::u64(1 << 63)",
     },
     Mutant {
+        name: "read-choices reads zeros",
+        file: "optimize/choices.rs",
+        right: "copies.get(step)",
+        wrong: "step.ty().zero()",
+    },
+    Mutant {
         name: "split-slots cuts off an array's end",
         file: "optimize/slots.rs",
         right: "holds(low, cut)",

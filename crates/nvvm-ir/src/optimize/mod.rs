@@ -5,6 +5,7 @@
 pub(crate) mod barriers;
 pub(crate) mod cells;
 pub(crate) mod checks;
+pub(crate) mod choices;
 pub(crate) mod constants;
 pub(crate) mod copies;
 pub(crate) mod fields;

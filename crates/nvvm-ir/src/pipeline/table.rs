@@ -8,9 +8,9 @@ use crate::legalize::{
     self, atomics, control, instructions, intrinsics, loop_bounds, memory, negation, shifts, stack, unrolling,
 };
 use crate::optimize::{
-    barriers, cells, checks, constants, copies, fields, idioms, inlining, latches, llvm_passes, loads,
-    matches, narrowing, panics, precondition, presence, registers, shared, slots, small_arrays, spaces,
-    traps, unroll,
+    barriers, cells, checks, choices, constants, copies, fields, idioms, inlining, latches, llvm_passes,
+    loads, matches, narrowing, panics, precondition, presence, registers, shared, slots, small_arrays,
+    spaces, traps, unroll,
 };
 use crate::{Config, DebugLevel};
 
@@ -120,6 +120,10 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("unroll", "Unrolls constant loops that hold checks or index small arrays", |it| {
         it.hot_functions().for_each(|function| unroll::worthwhile(&it.module, function));
+    })
+    .in_release(),
+    pass("read-choices", "Reads each side of a choice between addresses where it is chosen", |it| {
+        it.hot_functions().for_each(choices::read_apart)
     })
     .in_release(),
     pass("select-elements", "Keeps a small array in registers, and selects among its elements", |it| {

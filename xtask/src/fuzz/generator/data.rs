@@ -44,6 +44,14 @@ impl Writer {
         text + &observe(&format!("{name}[{j}]"), ty)
     }
 
+    /// Reads a few elements of a slice, or else of a local array.
+    pub(super) fn fallback(&mut self) -> String {
+        let (slice, start, own) = (self.tape.pick(&["a", "b"]), self.index(), self.integer("u32"));
+        let chosen =
+            format!("{slice}.get({start}..).and_then(|it| it.first_chunk()).unwrap_or(&[{own}, 5, sum])");
+        observe(&format!("{{ let [p, q, r] = *{chosen}; p ^ q << 1 ^ r << 2 }}"), "u32")
+    }
+
     /// Makes a value of the prelude's enum, and takes it apart.
     pub(super) fn enumeration(&mut self) -> String {
         let variant = |it: &mut Self| match it.tape.below(5) {

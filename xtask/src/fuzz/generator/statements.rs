@@ -25,6 +25,7 @@ impl Writer {
             (3, Self::new_variable),
             (3, Self::assignment),
             (3, Self::array),
+            (1, Self::fallback),
             (2, Self::enumeration),
             (1, Self::aggregate),
             (1, Self::formula),
