@@ -40,6 +40,7 @@ fn map(rank: u32) -> [u32; 2] {
 //> of_warp grid=4 block=64
 //> of_block grid=4 block=5,7,2
 //> of_block grid=4 block=128
+//> of_block grid=4 block=224
 //> of_block block=1
 family! { (KERNEL, GROUP, SIZE) in [(of_warp, Warp, 32), (of_block, Block, 1024)] =>
     #[kernel]
@@ -73,6 +74,23 @@ family! { (KERNEL, GROUP, SIZE) in [(of_warp, Warp, 32), (of_block, Block, 1024)
 #[kernel]
 pub fn of_largest_block(_: &[u64]) {
     check!((Block::sum(1u32), Block::exclusive_sum(1u32)), (1024, thread::rank_in_block()));
+}
+
+shared!(static FIRST_SUM: f32);
+
+// The order of the additions shows in these sums, and a block of 200 has a partial warp.
+//> same_bits block=224
+//> same_bits block=200
+#[kernel]
+pub fn same_bits(_: &[u64]) {
+    for seed in 0..8 {
+        let sum = Block::sum(1.0 / number(thread::rank_in_block() + 1000 * seed).max(3) as f32);
+        if thread::rank_in_block() == 0 {
+            FIRST_SUM.store(sum);
+        }
+        thread::sync_threads();
+        check!(sum.to_bits(), FIRST_SUM.load().to_bits());
+    }
 }
 
 //> leaving_between_calls block=96

@@ -1,18 +1,19 @@
 //! The safe collectives of a block. Its warps exchange their results through cells, so no order of calls is unsound.
 
 use bytemuck::Pod;
+use cuda_std_macros::family;
 
 use super::warp::{from_lane_before, present};
 use super::{Group, Warp};
 use crate::atomic::Ordering;
 use crate::device::Sealed;
-use crate::warp::{Summand, lanemask_gt};
+use crate::warp::{FULL_MASK, Summand, lane_id, lanemask_gt};
 use crate::{DeviceCell, thread};
 
 /// All threads of a block, of any shape and size, in the order of [`thread::rank_in_block`].
 ///
 /// The [module](super) says which threads take part in a collective. Each is also a barrier, takes values of up to 16
-/// bytes, and uses 516 bytes of shared memory. [`thread::sync_threads_count`] and its kin are the block's votes.
+/// bytes, and uses 520 bytes of shared memory. [`thread::sync_threads_count`] and its kin are the block's votes.
 #[derive(Debug)]
 pub enum Block {}
 
@@ -42,6 +43,10 @@ static PARTIALS: DeviceCell<[u128; 32]> = DeviceCell::uninit();
 #[cfg_attr(target_os = "cuda", nvvm::address_space(shared))]
 static WRITERS: DeviceCell<u32> = DeviceCell::uninit();
 
+/// Whether one of those lacks a lane. All warps must then combine the results without shuffles, to get the same bits.
+#[cfg_attr(target_os = "cuda", nvvm::address_space(shared))]
+static IS_RAGGED: DeviceCell<u32> = DeviceCell::uninit();
+
 /// Publishes the `total` of this warp's last lane, and combines those of the warps in the mask `wanted`, in order.
 #[inline(always)]
 fn exchange<T: Pod>(total: T, wanted: u32, combine: impl Fn(T, T) -> T) -> Option<T> {
@@ -50,26 +55,59 @@ fn exchange<T: Pod>(total: T, wanted: u32, combine: impl Fn(T, T) -> T) -> Optio
     };
     // SAFETY: there is room for 32 values, and only plain data is ever stored there.
     let partials = unsafe { &*PARTIALS.as_ptr().cast::<[DeviceCell<T>; 32]>() };
-    let (warp, is_last) = (thread::rank_in_block() / 32 % 32, present() & lanemask_gt() == 0);
+    let (warp, present) = (thread::rank_in_block() / 32 % 32, present());
+    let is_last = present & lanemask_gt() == 0;
     if is_last {
         partials[warp as usize].store(total);
         WRITERS.store(0);
+        IS_RAGGED.store(0);
     }
     thread::sync_threads();
     if is_last {
         WRITERS.as_atomic().fetch_or(1 << warp, Ordering::Relaxed);
     }
+    if is_last && present != FULL_MASK {
+        IS_RAGGED.store(1);
+    }
     thread::sync_threads();
-    let mut writers = WRITERS.load() & wanted;
-    let values = core::iter::from_fn(|| {
-        let partial = partials.get(writers.trailing_zeros() as usize)?;
-        writers &= writers - 1;
-        Some(partial.load())
-    });
-    let result = values.reduce(combine);
+    let writers = WRITERS.load() & wanted;
+    let result = match writers & writers.wrapping_add(1) | IS_RAGGED.load() {
+        _ if writers == 0 => None,
+        0 => Some(in_a_tree(partials, writers.count_ones(), combine)),
+        _ => one_by_one(partials, writers, combine),
+    };
     // The next call's writes must wait for these reads.
     thread::sync_threads();
     result
+}
+
+/// Combines the first `count` of `partials`, at least one, in order. A whole warp calls it.
+#[inline(always)]
+fn in_a_tree<T: Pod>(partials: &[DeviceCell<T>; 32], count: u32, combine: impl Fn(T, T) -> T) -> T {
+    let lane = lane_id();
+    let mut value = partials[if lane < count { lane % 32 } else { 0 } as usize].load();
+    family! { (STEP) in [(1), (2), (4), (8), (16)] =>
+        let following = Warp::shuffle(value, lane + STEP);
+        if lane + STEP < count {
+            value = combine(value, following);
+        }
+    }
+    Warp::shuffle(value, 0)
+}
+
+/// Combines those of `partials` whose bits are in `mask`, in order.
+#[inline(always)]
+fn one_by_one<T: Pod>(
+    partials: &[DeviceCell<T>; 32],
+    mut mask: u32,
+    combine: impl Fn(T, T) -> T,
+) -> Option<T> {
+    let values = core::iter::from_fn(|| {
+        let partial = partials.get(mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(partial.load())
+    });
+    values.reduce(combine)
 }
 
 /// The mask of the warps before this one.
