@@ -6,7 +6,7 @@ use cuda_std::warp::Summand;
 use crate::device::{self, Bits, Flips, Greatest, Monoid};
 
 #[inline(always)]
-fn sum<T: Summand>() -> Monoid<T, impl Fn(T, T) -> T, true> {
+fn sum<T: Summand>() -> Monoid<T, impl Fn(T, T) -> T> {
     Monoid(T::ZERO, T::plus)
 }
 
@@ -21,14 +21,14 @@ fn reduce_greatest<T: Bits>(input: &[T], output: &DeviceCell<T>, state: &[Device
 }
 
 #[kernel(
-    launch_bounds(512, 2),
+    launch_bounds(256, 4),
     instances(scan_sum_32 = <u32>, scan_sum_64 = <u64>, scan_sum_f32 = <f32>, scan_sum_f64 = <f64>)
 )]
 fn scan_sum<T: Summand>(input: &[T], output: &[DeviceCell<T>], state: &[DeviceCell<u64>], inclusive: bool) {
     device::scan(&sum(), device::own_tile(), input, output, state, inclusive);
 }
 
-#[kernel(launch_bounds(512, 2), instances(scan_greatest_32 = <u32>, scan_greatest_64 = <u64>))]
+#[kernel(launch_bounds(256, 4), instances(scan_greatest_32 = <u32>, scan_greatest_64 = <u64>))]
 fn scan_greatest<T: Bits>(
     input: &[T],
     output: &[DeviceCell<T>],
@@ -65,6 +65,14 @@ fn select<T: Bits>(
 ) {
     let (flips, keys) = (Flips::new(range[0], range[1]), T::low(range[2])..=T::low(range[3]));
     device::select(|item| keys.contains(&flips.key(item)), device::own_tile(), input, output, count, state);
+}
+
+/// In a graph, a kernel ahead of another takes a microsecond less than the driver's fill.
+#[kernel]
+fn clear(mut counts: OutSlice<u64>) {
+    if let Some((_, count)) = counts.get_mut() {
+        *count = 0;
+    }
 }
 
 /// `bins` has the least sample, the distance to the greatest, and the bins for each step of one, in fixed point: the whole

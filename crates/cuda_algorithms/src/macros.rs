@@ -20,7 +20,7 @@ macro_rules! reduce {
             output: &::cuda_std::DeviceCell<$item>,
             state: &[::cuda_std::DeviceCell<u64>],
         ) {
-            let operator = $crate::__private::Monoid::<$item, _, true>($identity, $combine);
+            let operator = $crate::__private::Monoid::<$item, _>($identity, $combine);
             $crate::__private::reduce(&operator, input, output, state);
         }
     };
@@ -46,14 +46,14 @@ macro_rules! reduce {
 macro_rules! scan {
     ($(#[$attribute:meta])* $name:ident: $item:ty, $identity:expr, $combine:expr $(,)?) => {
         $(#[$attribute])*
-        #[::cuda_std::kernel(launch_bounds(512))]
+        #[::cuda_std::kernel(launch_bounds(256))]
         pub fn $name(
             input: &[$item],
             output: &[::cuda_std::DeviceCell<$item>],
             state: &[::cuda_std::DeviceCell<u64>],
             inclusive: bool,
         ) {
-            let operator = $crate::__private::Monoid::<$item, _, false>($identity, $combine);
+            let operator = $crate::__private::Monoid::<$item, _>($identity, $combine);
             $crate::__private::scan(&operator, $crate::__private::own_tile(), input, output, state, inclusive);
         }
     };

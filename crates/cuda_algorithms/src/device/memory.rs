@@ -3,7 +3,7 @@
 use core::slice;
 
 use cuda_std::atomic::AtomicU64;
-use cuda_std::bytemuck::{Pod, Zeroable};
+use cuda_std::bytemuck::{self, Pod, Zeroable};
 use cuda_std::vector::U32x4;
 use cuda_std::{DeviceCell, cache, thread, unroll};
 
@@ -52,9 +52,9 @@ impl<'a, E> Packets<'a, E> {
 }
 
 impl<T: Pod> Packets<'_, T> {
-    /// Fills the start of `to` with a packet.
+    /// Fills the start of `to` with a packet. With `EVICT`, it is the first to leave the caches.
     #[inline(always)]
-    pub(super) fn load(&self, index: usize, to: &mut [T]) {
+    pub(super) fn load<const EVICT: bool>(&self, index: usize, to: &mut [T]) {
         assert!(index < self.count() && Self::LEN <= to.len());
         if const { !has_vectors::<T>() } {
             return to[0] = self.0[index];
@@ -64,7 +64,7 @@ impl<T: Pod> Packets<'_, T> {
             // SAFETY: the vector lies in both slices, is aligned in global memory, and any bits are a `T`.
             unsafe {
                 let from = self.0.as_ptr().cast::<U32x4>().add(index * Self::VECTORS + part);
-                let vector = cache::load(from, cache::Load::Streaming);
+                let vector = if EVICT { cache::load(from, cache::Load::Streaming) } else { from.read() };
                 to.as_mut_ptr().cast::<U32x4>().add(part).write_unaligned(vector);
             }
         }
@@ -78,7 +78,7 @@ impl<T: Pod> Packets<'_, T> {
         let own = Self(&self.0[first * Self::LEN..][..((N - 1) * stride + 1) * Self::LEN]);
         for (step, packet) in loaded.iter_mut().enumerate() {
             unroll!();
-            own.load(step * stride, packet);
+            own.load::<false>(step * stride, packet);
         }
         for packet in &loaded {
             unroll!();
@@ -110,6 +110,15 @@ impl<T: Pod> Packets<'_, DeviceCell<T>> {
     }
 }
 
+/// Starts to bring the line with this byte of a kernel's parameter into the L2 cache, if there is such a byte.
+#[inline(always)]
+pub(super) fn prefetch<T: Pod>(elements: &[T], byte: usize) {
+    if let Some(byte) = bytemuck::cast_slice::<T, u8>(elements).get(byte) {
+        // SAFETY: it is in global memory.
+        unsafe { cache::prefetch_l2(byte) }
+    }
+}
+
 /// Gives each element of `input` to one thread of a grid whose blocks have `threads`.
 #[inline(always)]
 pub(super) fn for_each<T: Pod>(input: &[T], threads: usize, mut visit: impl FnMut(T)) {
@@ -122,20 +131,25 @@ pub(super) fn for_each<T: Pod>(input: &[T], threads: usize, mut visit: impl FnMu
     let packets = Packets::new(input, head, (input.len() - head) / len * len).unwrap_or(Packets(&[]));
     let count = packets.count();
 
-    let mut first = block * threads * IN_FLIGHT + rank;
+    // With a thread for each packet, each takes one.
+    let own = block * threads + rank;
+    let (mut first, end) = match count <= blocks * threads {
+        true => (own, count.min(own + 1)),
+        false => (block * threads * IN_FLIGHT + rank, count),
+    };
     // A trip has no branch, so all its loads start before the first is waited for.
-    while first + (IN_FLIGHT - 1) * threads < count {
+    while first + (IN_FLIGHT - 1) * threads < end {
         unroll!(1);
         packets.visit::<IN_FLIGHT>(first, threads, &mut visit);
         first += blocks * threads * IN_FLIGHT;
     }
-    while first < count {
+    while first < end {
         unroll!(1);
         packets.visit::<1>(first, threads, &mut visit);
         first += threads;
     }
 
-    let mut single = block * threads + rank;
+    let mut single = own;
     while let Some(&element) = input.get(if single < head { single } else { single + count * len }) {
         unroll!(1);
         visit(element);

@@ -4,8 +4,6 @@ use super::{Bits, Flips};
 
 /// An associative operation with an identity.
 pub trait Operator<T> {
-    const COMMUTES: bool;
-
     fn identity(&self) -> T;
 
     fn combine(&self, left: T, right: T) -> T;
@@ -23,11 +21,9 @@ pub trait Operator<T> {
 }
 
 /// An identity and a function.
-pub struct Monoid<T, F: Fn(T, T) -> T, const COMMUTES: bool>(pub T, pub F);
+pub struct Monoid<T, F: Fn(T, T) -> T>(pub T, pub F);
 
-impl<T: Copy, F: Fn(T, T) -> T, const COMMUTES: bool> Operator<T> for Monoid<T, F, COMMUTES> {
-    const COMMUTES: bool = COMMUTES;
-
+impl<T: Copy, F: Fn(T, T) -> T> Operator<T> for Monoid<T, F> {
     #[inline(always)]
     fn identity(&self) -> T {
         self.0
@@ -57,8 +53,6 @@ impl<T: Bits> Greatest<T> {
 }
 
 impl<T: Bits> Operator<T> for Greatest<T> {
-    const COMMUTES: bool = true;
-
     #[inline(always)]
     fn identity(&self) -> T {
         T::low(self.nans.wide() << 1)

@@ -2,14 +2,17 @@
 
 use cuda_std::bytemuck::{Pod, Zeroable};
 use cuda_std::vector::U32x4;
-use cuda_std::{DeviceCell, shared, unroll};
+use cuda_std::{DeviceCell, misc, shared, unroll};
 
 use super::look_back::Chain;
-use super::memory::{Packets, cells, part_of, tile_of};
-use super::shape::{MOST_BYTES, THREADS, packet, scan_items};
+use super::memory::{Packets, cells, part_of, prefetch, tile_of};
+use super::shape::{MOST_BYTES, SCAN_THREADS, packet, scan_items};
 use super::{Operator, lanes};
 
-const WARPS: usize = THREADS / 32;
+const WARPS: usize = SCAN_THREADS / 32;
+
+/// How far ahead a tile asks for input, for each multiprocessor. The L2 cache of any GPU has half as much again.
+const BYTES_AHEAD: usize = 48 << 10;
 
 // Each warp's total, and then the total of all that comes before the warp.
 shared!(static WARP_TOTALS: [U32x4; WARPS * MOST_BYTES / 16]);
@@ -40,8 +43,8 @@ fn scan_rows<T: Pod>(operator: &impl Operator<T>, items: &mut [T], inclusive: bo
 
 /// Each tile of the input needs a block, and a status in `state`.
 #[inline(always)]
-pub fn scan<T: Pod, O: Operator<T>>(
-    operator: &O,
+pub fn scan<T: Pod>(
+    operator: &impl Operator<T>,
     tile: usize,
     input: &[T],
     output: &[DeviceCell<T>],
@@ -49,9 +52,10 @@ pub fn scan<T: Pod, O: Operator<T>>(
     inclusive: bool,
 ) {
     let (len, count) = const { (packet(size_of::<T>()), scan_items(size_of::<T>())) };
-    let ((warp, lane), whole, rows) = (lanes::place(THREADS), THREADS * count, count / len);
+    let ((warp, lane), whole, rows) = (lanes::place(SCAN_THREADS), SCAN_THREADS * count, count / len);
     let (chain, is_last) = (Chain::new(state), (tile + 1) * whole >= input.len());
-    let (input, output) = (tile_of(input, tile, whole), tile_of(output, tile, whole));
+    let (rest, output) = (part_of(input, tile * whole, usize::MAX), tile_of(output, tile, whole));
+    let input = tile_of(rest, 0, whole);
     if input.is_empty() {
         return;
     }
@@ -64,7 +68,7 @@ pub fn scan<T: Pod, O: Operator<T>>(
     if let Some(packets) = Packets::new(input, 0, whole) {
         for row in 0..rows {
             unroll!();
-            packets.load(packet_of(row), &mut items[row * len..]);
+            packets.load::<true>(packet_of(row), &mut items[row * len..]);
         }
     } else {
         let (last, padding) = (input.len() - 1, operator.decode(operator.identity()));
@@ -75,17 +79,15 @@ pub fn scan<T: Pod, O: Operator<T>>(
             *item = if index <= last { element } else { padding };
         }
     }
-    let mut own = operator.identity();
+    // Memory would else be idle while the blocks wait for one another. A tile has at most 128 bytes for each thread.
+    let ahead = misc::multiprocessor_id_limit() as usize * const { BYTES_AHEAD / size_of::<T>() };
+    prefetch(part_of(rest, ahead, whole), 128 * (warp * 32 + lane));
     for item in items.iter_mut() {
         unroll!();
         *item = operator.encode(*item);
-        if O::COMMUTES {
-            own = operator.combine(own, *item);
-        }
     }
 
-    // Other tiles wait for this one's total. If order does not matter, that goes out first, and the warps scan meanwhile.
-    let total = if O::COMMUTES { lanes::total(operator, own) } else { scan_rows(operator, items, inclusive) };
+    let total = scan_rows(operator, items, inclusive);
     let totals = cells::<T, _>(&*WARP_TOTALS);
     if lane == 0 {
         totals[warp].store(total);
@@ -98,9 +100,6 @@ pub fn scan<T: Pod, O: Operator<T>>(
         if lane < WARPS {
             totals[lane].store(operator.combine(before, below));
         }
-    }
-    if O::COMMUTES {
-        scan_rows(operator, items, inclusive);
     }
     lanes::barrier();
 

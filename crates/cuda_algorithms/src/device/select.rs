@@ -58,8 +58,8 @@ pub fn select<T: Pod>(
     lanes::barrier();
     if warp == 0 {
         let other = if lane < WARPS { WARP_COUNTS[lane].load() } else { 0 };
-        let (below, all) = lanes::scan(&Monoid::<_, _, true>(0, u32::wrapping_add), other);
-        let before = chain.before(&Monoid::<_, _, true>(0, u64::wrapping_add), tile, is_last, all.into());
+        let (below, all) = lanes::scan(&Monoid(0, u32::wrapping_add), other);
+        let before = chain.before(&Monoid(0, u64::wrapping_add), tile, is_last, all.into());
         if lane < WARPS {
             WARP_STARTS[lane].store(before + u64::from(below));
         }

@@ -3,8 +3,9 @@
 /// The largest element, in bytes.
 pub const MOST_BYTES: usize = 64;
 
-/// The threads of a block, in all kernels but the sort. Each kernel's `launch_bounds` repeats it.
+/// The threads of a block, in all kernels but the scan and the sort. Each kernel's `launch_bounds` repeats it.
 pub const THREADS: usize = 512;
+pub const SCAN_THREADS: usize = 256;
 pub const SORT_THREADS: usize = 384;
 
 /// A pass of the sort orders by this many bits.

@@ -111,7 +111,7 @@ fn count_digits<K: Pod, B: Bits>(key_of: impl Fn(K) -> B, bits: u32, keys: &[K],
 fn sum_below<T: Bits>(count: T) -> T {
     let (warp, lane) = lanes::place(SORT_THREADS);
     let plus = |left: T, right: T| T::low(left.wide().wrapping_add(right.wide()));
-    let (mut below, all) = lanes::scan(&Monoid::<_, _, true>(T::zeroed(), plus), count);
+    let (mut below, all) = lanes::scan(&Monoid(T::zeroed(), plus), count);
     let totals = &cells::<T, _>(&*WARP_TOTALS)[..DIGITS / 32];
     if lane == 0 && warp < totals.len() {
         totals[warp].store(all);

@@ -6,8 +6,11 @@ use cuda_launch::{Error, In, Launch, Out, Result, View, ViewMut};
 use cuda_std::bytemuck::{self, Pod};
 
 use super::number::{Kind, Primitive, bits, keys_in};
-use super::{Algorithms, BLOCKS_EACH, Kernels, looping_blocks};
-use crate::device::shape::THREADS;
+use super::{Algorithms, Kernels, looping_blocks};
+use crate::device::shape::{THREADS, packet};
+
+/// The most blocks for each multiprocessor.
+const BLOCKS_EACH: usize = 4;
 
 /// A way to put elements of `T` into bins: [`Even`], or what [`histogram!`](crate::histogram!) gives.
 pub trait Binning<T> {
@@ -60,8 +63,12 @@ impl Algorithms {
             )));
         }
         binning.check(counts.len())?;
-        self.kernels.module.device().fill(&mut counts, 0)?;
-        let blocks = looping_blocks::<T>(input.len(), THREADS, self.multiprocessors * BLOCKS_EACH);
+        self.kernels.clear(Launch::for_elements(counts.len()), &mut counts)?;
+        // A short input is bound by the atomics of its few blocks, so each thread takes only one packet.
+        let blocks = match input.len().div_ceil(THREADS * const { packet(size_of::<T>()) }) {
+            blocks @ 1..=32 => blocks,
+            _ => looping_blocks::<T>(input.len(), THREADS, self.multiprocessors * BLOCKS_EACH),
+        };
         binning.launch(&self.kernels, Launch::new(blocks, THREADS), input, &mut counts)
     }
 }

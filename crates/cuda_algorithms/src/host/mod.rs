@@ -59,9 +59,8 @@ pub struct Algorithms {
     sorting: [Scratch; 3],
 }
 
-/// The blocks for each multiprocessor, in a kernel that loops over its input.
-const BLOCKS_EACH: usize = 4;
-/// The same for a long reduction, where a block costs little and faster multiprocessors can take more of them.
+/// The blocks for each multiprocessor in a long reduction, where a block costs little and faster multiprocessors can take
+/// more of them.
 const MOST_BLOCKS_EACH: usize = 16;
 
 impl Algorithms {
@@ -78,8 +77,8 @@ impl Algorithms {
     fn with(kernels: Kernels) -> Result<Self> {
         let device = kernels.module.device();
         let multiprocessors = device.multiprocessors()? as usize;
-        // A million of the largest elements make 2,048 tiles.
-        let statuses = Scratch::new(device, HEADER + 2048 * status_words(MOST_BYTES))?;
+        // A million of the largest elements make 4,096 tiles.
+        let statuses = Scratch::new(device, HEADER + 4096 * status_words(MOST_BYTES))?;
         let totals = Scratch::new(device, HEADER + multiprocessors * MOST_BLOCKS_EACH * MOST_BYTES / 8)?;
         let sorting = [Scratch::new(device, 0)?, Scratch::new(device, 0)?, Scratch::new(device, 0)?];
         Ok(Self { kernels, multiprocessors, totals, statuses, sorting })

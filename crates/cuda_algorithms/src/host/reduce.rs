@@ -3,7 +3,7 @@
 use cuda_launch::{In, Launch, Out, Result, View, ViewMut};
 use cuda_std::bytemuck::Pod;
 
-use super::{Algorithms, BLOCKS_EACH, Kernels, MOST_BLOCKS_EACH, check_len, looping_blocks};
+use super::{Algorithms, Kernels, MOST_BLOCKS_EACH, check_len, looping_blocks};
 use crate::device::shape::{HEADER, THREADS};
 
 /// A way to reduce `T`: [`Sum`](super::Sum), [`Min`](super::Min), [`Max`](super::Max), or what
@@ -42,7 +42,7 @@ impl Algorithms {
     ) -> Result<()> {
         let (input, output) = (input.view(), output.view_mut());
         check_len("a reduction's output", output.len(), 1)?;
-        let each = if input.len() < 1 << 25 { BLOCKS_EACH } else { MOST_BLOCKS_EACH };
+        let each = if input.len() < 1 << 25 { 2 } else { MOST_BLOCKS_EACH };
         let blocks = looping_blocks::<T>(input.len(), THREADS, self.multiprocessors * each);
         let mut state = self.totals.at_least(HEADER + (blocks * size_of::<T>()).div_ceil(8))?;
         operator.launch(&self.kernels, Launch::new(blocks, THREADS), input, output, &mut state)

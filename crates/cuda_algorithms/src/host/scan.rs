@@ -4,7 +4,7 @@ use cuda_launch::{In, Launch, Out, Result, View, ViewMut};
 use cuda_std::bytemuck::Pod;
 
 use super::{Algorithms, Kernels, check_len, tiles};
-use crate::device::shape::{HEADER, THREADS, scan_items, status_words};
+use crate::device::shape::{HEADER, SCAN_THREADS, scan_items, status_words};
 
 /// A way to scan `T`: [`Sum`](super::Sum), [`Min`](super::Min), [`Max`](super::Max), or what [`scan!`](crate::scan!) gives.
 pub trait Scan<T> {
@@ -60,7 +60,7 @@ impl Algorithms {
         inclusive: bool,
     ) -> Result<()> {
         check_len("a scan's output", output.len(), input.len())?;
-        let (tiles, launch) = tiles(input.len(), THREADS, const { scan_items(size_of::<T>()) });
+        let (tiles, launch) = tiles(input.len(), SCAN_THREADS, const { scan_items(size_of::<T>()) });
         let mut state = self.statuses.at_least(HEADER + tiles * status_words(size_of::<T>()))?;
         operator.launch(&self.kernels, launch, (input, output), &mut state, inclusive)
     }

@@ -51,22 +51,15 @@ fn backwards(len: usize, tile: usize) -> usize {
     len.div_ceil(tile) - 1 - device::own_tile()
 }
 
-#[kernel(launch_bounds(512))]
+#[kernel(launch_bounds(256))]
 pub fn compose_backwards(
     input: &[Affine],
     output: &[DeviceCell<Affine>],
     state: &[DeviceCell<u64>],
     inclusive: bool,
 ) {
-    let tile = backwards(input.len(), shape::THREADS * shape::scan_items(8));
-    device::scan(
-        &Monoid::<_, _, false>(Affine::IDENTITY, Affine::then),
-        tile,
-        input,
-        output,
-        state,
-        inclusive,
-    );
+    let tile = backwards(input.len(), shape::SCAN_THREADS * shape::scan_items(8));
+    device::scan(&Monoid(Affine::IDENTITY, Affine::then), tile, input, output, state, inclusive);
 }
 
 #[kernel(launch_bounds(512))]

@@ -13,7 +13,7 @@ use crate::own::invertible;
 use crate::release::Kernels;
 use crate::{assert_same, random, totals};
 
-const SCAN_TILE: usize = 6144;
+const SCAN_TILE: usize = 3072;
 const SELECT_TILE: usize = 4096;
 const SORT_TILE: usize = 1920;
 
@@ -75,9 +75,9 @@ fn the_launchs_number_wraps() -> Result<()> {
     let mut words = vec![2 << 32 | 77; HEADER + 6];
     words[0] = u32::MAX.into();
     let mut state = device.upload(&words)?;
-    kernels.compose_backwards(Launch::new(1, 512), &input.slice(..1)?, &mut output, &mut state, true)?;
+    kernels.compose_backwards(Launch::new(1, 256), &input.slice(..1)?, &mut output, &mut state, true)?;
     assert_eq!(state.get(0)?, 0);
-    kernels.compose_backwards(Launch::new(3, 512), &input, &mut output, &mut state, true)?;
+    kernels.compose_backwards(Launch::new(3, 256), &input, &mut output, &mut state, true)?;
     assert_same(&output.to_vec()?, &totals(&maps, Affine::IDENTITY, Affine::then)[1..], "");
     Ok(())
 }
@@ -104,7 +104,7 @@ fn the_last_tiles_of_a_scan_beyond_two_to_the_32() -> Result<()> {
     let (mut input, mut output) = (device.upload(&maps)?, device.filled(maps.len(), Affine::IDENTITY)?);
     let (skipped, mut state) = (tiles * SCAN_TILE, state_after(&device, tiles, [3, 5])?);
     let (from, mut to) = (end_of(&device, &mut input, skipped), end_of(&device, &mut output, skipped));
-    kernels.compose_backwards(Launch::new(2, 512), &from, &mut to, &mut state, true)?;
+    kernels.compose_backwards(Launch::new(2, 256), &from, &mut to, &mut state, true)?;
     assert_same(&output.to_vec()?, &totals(&maps, Affine { scale: 3, shift: 5 }, Affine::then)[1..], "");
     Ok(())
 }

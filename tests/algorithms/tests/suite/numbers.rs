@@ -80,7 +80,7 @@ fn folds<T: Number>(
 #[test]
 fn sums_of_integers_wrap() -> Result<()> {
     folds((Sum, 0, u32::wrapping_add), &cases(16384), random)?;
-    folds((Sum, 0, i64::wrapping_add), &cases(6144), random)?;
+    folds((Sum, 0, i64::wrapping_add), &cases(3072), random)?;
     // The simulator's 16 blocks then loop.
     folds((Sum, 0, i32::wrapping_add), &[(140_001, 1)], random)
 }
