@@ -5,6 +5,7 @@ mod batch_2;
 mod batch_3;
 mod batch_4;
 mod batch_5;
+mod batch_6;
 mod classic;
 
 use fastrand::Rng;
@@ -78,6 +79,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_3", kernels: batch_3::KERNELS, case: batch_3::case },
     Group { name: "batch_4", kernels: batch_4::KERNELS, case: batch_4::case },
     Group { name: "batch_5", kernels: batch_5::KERNELS, case: batch_5::case },
+    Group { name: "batch_6", kernels: batch_6::KERNELS, case: batch_6::case },
 ];
 
 impl Group {
