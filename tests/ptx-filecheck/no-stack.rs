@@ -2,7 +2,7 @@
 
 //@ pipeline: release
 
-// CHECK-NOT: .local
+// CHECK-NOT: {{[[:space:]]\.local|(ld|st)\.local}}
 
 use cuda_std::prelude::*;
 

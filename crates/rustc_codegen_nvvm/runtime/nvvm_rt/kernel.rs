@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 use core::fmt;
-use core::sync::atomic::{Ordering, fence};
+use core::sync::atomic::{AtomicU32, Ordering};
 
 use crate::brief::rolled;
 use crate::{MESSAGE, place};
@@ -183,10 +183,12 @@ fn __nvvm_kernel_fail(length: u32) -> ! {
                 block = in(reg64) &raw mut (*report).block,
                 thread = in(reg64) &raw mut (*report).thread,
             );
-            fence(Ordering::SeqCst);
-            let asked = (&raw const (*report).state).read_volatile();
-            (&raw mut (*report).state).write_volatile(1);
-            fence(Ordering::SeqCst);
+            let state = AtomicU32::from_ptr(&raw mut (*report).state);
+            let asked = state.as_ptr().read_volatile();
+            // The second waits until the first has arrived. A fence here would keep ptxas from making a reduction of
+            // any unused atomic in the kernel, since the two could form an acquire.
+            state.store(1, Ordering::Release);
+            state.store(1, Ordering::Release);
             if asked != ALSO_PRINT {
                 core::intrinsics::abort()
             }
