@@ -11,13 +11,22 @@ gpu_arch() {
     echo "sm_$(nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader | tr -d .)"
 }
 
+# Puts a cubin beside each file of PTX. ptxas uses all cores, where the driver would use one.
+assemble() {
+    printf '%s\0' "$@" | sed -z 's/\.ptx$//' | xargs -0 -P "$(nproc)" -I {} ptxas -arch "$(gpu_arch)" {}.ptx -o {}.cubin
+}
+
 # Every folder of PTX beside `cuda` and `rust` is one more column.
 part_bench() {
-    local others=()
-    for dir in bench/*/; do
-        [[ $dir == bench/cuda/ || $dir == bench/rust/ ]] || others+=("$dir")
+    local others=() all=$WORK/bench dir
+    cp -r bench "$all" || return
+    if command -v ptxas >/dev/null; then
+        assemble "$all"/*/*.ptx || return
+    fi
+    for dir in "$all"/*/; do
+        [[ $dir == "$all/cuda/" || $dir == "$all/rust/" ]] || others+=("$dir")
     done
-    bench/nvvm-bench --chart="$OUT/ratios.svg" "$@" bench/cuda bench/rust --plain=bench/rust "${others[@]}"
+    bench/nvvm-bench --chart="$OUT/ratios.svg" "$@" "$all/cuda" "$all/rust" --plain="$all/rust" "${others[@]}"
 }
 
 # The tests, and then each timing beside CUB. Arguments are the exponents of the lengths.
@@ -83,17 +92,13 @@ part_conformance() {
     return $status
 }
 
-# ptxas uses all cores, where the driver would use one.
 part_fuzz() {
-    local arch
     mkdir "$WORK/fuzz" && tar -xf fuzz/batches.tar.xz -C "$WORK/fuzz" || return
     if ! command -v ptxas >/dev/null; then
         fuzz/nvvm-fuzz "$WORK"/fuzz/*.ptx
         return
     fi
-    arch=$(gpu_arch)
-    printf '%s\0' "$WORK"/fuzz/*.ptx | sed -z 's/\.ptx$//' |
-        xargs -0 -P "$(nproc)" -I {} ptxas -arch "$arch" {}.ptx -o {}.cubin
+    assemble "$WORK"/fuzz/*.ptx
     local assembled=$?
     fuzz/nvvm-fuzz "$WORK"/fuzz/*.cubin && ((assembled == 0))
 }

@@ -74,7 +74,7 @@ pub(crate) fn measure(
 
     let (mut loaded, mut expected, mut found) = (Vec::new(), None, vec![0u32; output.1]);
     for variant in variants {
-        let Ok(ptx) = std::fs::read(variant.dir.join(kernel).with_extension("ptx")) else {
+        let Some(mut image) = variant.image(kernel) else {
             // rustc's own target cannot express every kernel.
             if variant.abi != Abi::Upstream {
                 faults.push(format!("{kernel} ({}): there is no PTX", variant.name));
@@ -87,11 +87,12 @@ pub(crate) fn measure(
             if variant.abi == Abi::Rust && !variant.is_plain {
                 let bytes: Vec<_> = parameters.iter().map(Vec::as_slice).collect();
                 let launch = Launch::new(case.grid, case.block);
-                entry = device.load(&ptx)?.kernel(kernel)?.entry_for(&launch, &bytes).to_owned();
+                entry = device.load(&image)?.kernel(kernel)?.entry_for(&launch, &bytes).to_owned();
             }
+            image.push(0);
             // SAFETY: the image ends in NUL, the module is never unloaded, and `output` is one allocation.
             unsafe {
-                let module = module::load_data(CString::new(ptx)?.as_ptr().cast())?;
+                let module = module::load_data(image.as_ptr().cast())?;
                 let function = module::get_function(module, CString::new(entry)?)?;
                 let loaded = Loaded { function, parameters, milliseconds: Vec::new() };
                 result::memset_d8_sync(output.0, case.poison(), 4 * output.1)?;
@@ -123,6 +124,15 @@ pub(crate) fn measure(
         }
     }
     loaded.into_iter().map(|kernel| kernel.map(Loaded::measurement).transpose()).collect()
+}
+
+impl Variant {
+    /// A kernel's cubin, if the folder has that, or else its PTX.
+    pub(crate) fn image(&self, kernel: &str) -> Option<Vec<u8>> {
+        ["cubin", "ptx"]
+            .iter()
+            .find_map(|kind| std::fs::read(self.dir.join(kernel).with_extension(kind)).ok())
+    }
 }
 
 impl Loaded {

@@ -1,7 +1,8 @@
 //! `nvvm-bench [--only=KERNEL,..] [--chart=FILE] CUDA_DIR RUST_DIR..`: times folders of PTX against the first.
 //!
 //! A Rust folder is timed with the entry that `cuda_launch` picks. As `--plain=DIR` it is timed with the kernels' own
-//! entries. A folder named `upstream` holds the PTX of rustc's own nvptx64 target. The driver assembles them all alike.
+//! entries. A folder named `upstream` holds the PTX of rustc's own nvptx64 target. The driver assembles each file
+//! that has no cubin beside it.
 
 mod gpu;
 
@@ -54,9 +55,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let launcher = Device::from_stream(context.default_stream())?;
     // Making inputs and assembling take far longer than timing, so a few kernels are prepared at once, and then timed.
     let prepare = |kernel: &&'static str| {
-        let images =
-            variants.iter().filter_map(|it| std::fs::read(it.dir.join(kernel).with_extension("ptx")).ok());
-        images.for_each(|image| drop(launcher.load(&image)));
+        variants.iter().filter_map(|it| it.image(kernel)).for_each(|image| drop(launcher.load(&image)));
         (*kernel, Case::new(kernel, false).expect("it is in a group"))
     };
     let prepared = kernels.chunks(PREPARED_AT_ONCE).flat_map(|some| {
