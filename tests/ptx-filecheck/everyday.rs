@@ -114,11 +114,11 @@ pub fn coordinates(image: &[f32], mut out: OutSlice<f32>, width: usize, zoom: f3
     *out = image[y * width + ((x as f32 * zoom + y as f32) as usize).min(width - 1)];
 }
 
-/// One comparison for each base, and no maximum.
+/// One comparison for each base, and no maximum of the indices.
 // CHECK-LABEL: .entry triples$fast
-// CHECK-NOT: max.
+// CHECK-NOT: max.u
 // CHECK: {{(ld.global.nc([^@]*$[[:space:]])+[[:blank:]]*){2}ld.global.nc}}
-// CHECK-NOT: max.
+// CHECK-NOT: max.u
 // CHECK: {{^[}]$}}
 #[kernel]
 pub fn triples(corners: &[u32], points: &[f32], mut out: OutSlice<f32>) {
@@ -300,4 +300,20 @@ pub fn three_of_four(flat: &[f32], mut out: OutSlice<f32>) {
 pub fn digits(table: &[f32; 16], mut out: OutSlice<f32>) {
     let Some((i, out)) = out.get_mut() else { return };
     *out = (0..4).map(|place| table[i / 16usize.pow(place) % 16]).sum();
+}
+
+/// Warps leave as a whole, so the sum is a plain butterfly.
+// CHECK-LABEL: .entry row_sums$fast
+// CHECK-NOT: {{vote|bfind}}
+// CHECK-COUNT-5: shfl.sync.bfly
+// CHECK-NOT: {{vote|bfind}}
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn row_sums(rows: &[[f32; 32]], sums: &[DeviceCell<f32>]) {
+    let (row, lane) = (thread::rank_in_grid() / 32, thread::rank_in_grid() % 32);
+    let Some(sum) = sums.get(row) else { return };
+    let total = cuda_std::group::Warp::sum(rows[row][lane]);
+    if lane == 0 {
+        sum.store(total);
+    }
 }

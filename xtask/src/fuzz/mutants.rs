@@ -101,6 +101,18 @@ const MUTANTS: &[Mutant] = &[
         wrong: "Value::u64(1 << 63)",
     },
     Mutant {
+        name: "whole-warps takes half a warp for one",
+        file: "analysis/lanes.rs",
+        right: "number % 32 == 0",
+        wrong: "number % 16 == 0",
+    },
+    Mutant {
+        name: "small-numbers takes any number for a positive one",
+        file: "optimize/idioms/small_numbers.rs",
+        right: "it.fits(31)",
+        wrong: "it.fits(32)",
+    },
+    Mutant {
         name: "read-choices reads zeros",
         file: "optimize/choices.rs",
         right: "copies.get(step)",

@@ -30,7 +30,9 @@ impl Group for Warp {
 
     #[inline(always)]
     fn size() -> u32 {
-        (thread::block_size() - (thread::rank_in_block() & !31)).min(32)
+        // The compiler often knows the remainder.
+        let (whole, rest) = (thread::block_size() & !31, thread::block_size() % 32);
+        if rest == 0 || thread::rank_in_block() < whole { 32 } else { rest }
     }
 }
 
@@ -74,12 +76,19 @@ pub(super) fn present() -> u32 {
     lanes
 }
 
-/// The highest of some lanes, or `u32::MAX` for none. It is one instruction, where `leading_zeros` takes three.
+/// The highest of `candidates`, or `u32::MAX` for none. It is one instruction, where `leading_zeros` takes three.
+///
+/// Where the compiler knows that all lanes are `present`, it makes a shuffle from that lane one across `bit`.
 #[inline(always)]
-fn highest(lanes: u32) -> u32 {
+fn partner(candidates: u32, present: u32, bit: u32) -> u32 {
     let lane: u32;
     // SAFETY: it only computes.
-    unsafe { ptx!("bfind.u32 {}, {};", out(reg32) lane, in(reg32) lanes, options(pure, nomem)) };
+    unsafe {
+        ptx!(
+            "bfind.u32 {}, {}; /* rust_partner {} {} */",
+            out(reg32) lane, in(reg32) candidates, in(reg32) present, in(reg32) bit, options(pure, nomem),
+        );
+    }
     lane
 }
 
@@ -187,8 +196,7 @@ impl Warp {
         // so any of them stands in for an absent partner.
         family! { (BIT, CLASS) in [(16, 0x1), (8, 0x0001_0001), (4, 0x0101_0101), (2, 0x1111_1111), (1, 0x5555_5555)] =>
             let partners = present & (CLASS << ((lane ^ BIT) % (BIT + BIT)));
-            // SAFETY: the mask has this lane, and any bits are a `T`.
-            let (Bits(other), _) = unsafe { warp::warp_shuffle_idx(FULL_MASK, Bits(value), highest(partners), 32) };
+            let other = Self::shuffle(value, partner(partners, present, BIT));
             if partners != 0 {
                 value = combine(value, other);
             }

@@ -1,10 +1,11 @@
-//! Which blocks of a kernel all threads of a CUDA block reach together.
+//! Which blocks of a kernel all threads of a CUDA block, or of a warp, reach together.
 //!
 //! A thread that panics ends the launch, so a branch of which one side never returns parts no threads.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{immediate_dominators, reverse_postorder};
+use super::lanes::ignored_lane;
 use super::{Flow, register_name};
 use crate::llvm::{Block, Opcode, Slot, Value};
 
@@ -22,19 +23,46 @@ pub(crate) fn returning_blocks(function: Value) -> FxHashSet<Block> {
 
 /// The blocks that every thread runs equally often, in the same order.
 pub(crate) fn uniform_blocks(kernel: Value) -> FxHashSet<Block> {
+    undivided(kernel, differs_by_thread, |value| value.users().collect())
+}
+
+/// The same for the lanes of each warp, if a block's side along x is a multiple of 32.
+pub(crate) fn whole_warp_blocks(kernel: Value) -> FxHashSet<Block> {
+    // The operand that each user takes no note of. One that ignores the lane in a sum depends on the other terms instead.
+    let (mut ignored, mut dependents) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+    for (user, (operand, terms)) in kernel.instructions().filter_map(|it| Some((it, ignored_lane(it)?))) {
+        ignored.insert(user, operand);
+        terms.into_iter().for_each(|term| dependents.entry(term).or_default().push(user));
+    }
+    let differs_by_lane = |it: Value| {
+        let is_row = || register_name(it).is_some_and(|name| name == "tid.y" || name == "tid.z");
+        differs_by_thread(it) && !ignored.contains_key(&it) && !is_row()
+    };
+    undivided(kernel, differs_by_lane, |value| {
+        let users = value.users().filter(|user| ignored.get(user) != Some(&value));
+        users.chain(dependents.get(&value).into_iter().flatten().copied()).collect()
+    })
+}
+
+/// The blocks behind no branch on a value that `differs`, or on what `depends` on one.
+fn undivided(
+    kernel: Value,
+    differs: impl Fn(Value) -> bool,
+    depends: impl Fn(Value) -> Vec<Value>,
+) -> FxHashSet<Block> {
     let (flow, mut returning) = (Flow::of(kernel), returning_blocks(kernel));
     returning.retain(|&block| flow.is_reachable(block));
     let onward = |block: Block| block.successors().filter(|next| returning.contains(next));
     let joins = joins(&flow);
 
     let mut uniform = returning.clone();
-    let mut pending: Vec<_> = kernel.instructions().filter(|&it| differs_by_thread(it)).collect();
+    let mut pending: Vec<_> = kernel.instructions().filter(|&it| differs(it)).collect();
     let mut divergent = FxHashSet::default();
     while let Some(value) = pending.pop() {
         if !divergent.insert(value) {
             continue;
         }
-        pending.extend(value.users());
+        pending.extend(depends(value));
         let block = value.block();
         if value.next().is_some() || !returning.contains(&block) || onward(block).count() < 2 {
             continue;

@@ -26,3 +26,4 @@ pub(crate) mod small_arrays;
 pub(crate) mod spaces;
 pub(crate) mod traps;
 pub(crate) mod unroll;
+pub(crate) mod whole_warps;

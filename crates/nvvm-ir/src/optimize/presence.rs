@@ -37,7 +37,7 @@ pub(crate) fn ask_once(function: Value) {
     }
 }
 
-fn is_question(instruction: Value) -> bool {
+pub(super) fn is_question(instruction: Value) -> bool {
     instruction.calls_asm() && instruction.callee().asm_text().contains(MARK)
 }
 

@@ -10,7 +10,7 @@ use crate::legalize::{
 use crate::optimize::{
     barriers, cells, checks, choices, constants, copies, fields, idioms, inlining, latches, llvm_passes,
     loads, matches, narrowing, panics, precondition, presence, registers, shared, slots, small_arrays,
-    spaces, traps, unroll,
+    spaces, traps, unroll, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -144,6 +144,12 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(checks::switches::split);
     })
     .in_release(),
+    pass("whole-warps", "Shortens the collectives of a declared block where no lane has left", |it| {
+        it.hot_functions()
+            .filter(|it| it.is_kernel())
+            .for_each(|kernel| whole_warps::simplify(&it.module, kernel));
+    })
+    .in_release(),
     pass("precondition", "Adds a copy of a kernel that has 32-bit indices and fewer checks", |it| {
         it.hot_functions()
             .filter(|it| it.is_kernel())
@@ -197,6 +203,10 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("modular-minima", "Turns a reduction by a constant modulus into a minimum", |it| {
         it.hot_functions().for_each(idioms::reductions::to_minima)
+    })
+    .in_release(),
+    pass("small-numbers", "Shortens divisions and saturating differences of small numbers", |it| {
+        it.hot_functions().for_each(idioms::small_numbers::simplify)
     })
     .in_release(),
     pass("atomic-spaces", "Names the state space of an atomic in assembly", |it| {

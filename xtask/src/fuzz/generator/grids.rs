@@ -8,11 +8,31 @@ const MOST_STATEMENTS: u32 = 7;
 const DEEPEST: u32 = 4;
 
 impl Writer {
-    pub(super) fn grid_body(&mut self, blocks: u32) -> String {
+    pub(super) fn grid_body(&mut self, blocks: u32, threads: u32) -> String {
         ["lane", "block", "first"].into_iter().for_each(|name| self.declare(name, "usize", false));
         let first = self.tape.pick(&["block * threads + lane", "rank"]);
-        let block = self.grid_block(&[]);
+        let block = if threads < 32 { String::new() } else { self.departure() } + &self.grid_block(&[]);
         format!("let (lane, block, blocks) = place!(rank, threads, {blocks});\nlet first = {first};\n{block}")
+    }
+
+    /// Some threads leave, by whole warps or not, and the others count who is left in theirs.
+    fn departure(&mut self) -> String {
+        let place = self.tape.pick(&[
+            "lane",
+            "(block * threads + lane)",
+            "(lane + 16)",
+            "(lane + n * 32)",
+            "(lane + n)",
+        ]);
+        let (step, bound) = (self.tape.pick(&[16, 32]), self.tape.pick(&["1", "2", "3", "n"]));
+        let stays = match self.tape.below(4) {
+            0 => format!("{place} / {step} < {bound}"),
+            1 => format!("{place} >= {bound} * {step}"),
+            2 => format!("{place} & {step} == 0"),
+            _ => format!("{place} / {step} != {bound}"),
+        };
+        let count = observe(&format!("stayers!(lane, threads, |lane: usize| {stays})"), "u32");
+        format!("if !({stays}) {{ break 'kernel }}\n{count}")
     }
 
     fn grid_block(&mut self, own: &[&str]) -> String {

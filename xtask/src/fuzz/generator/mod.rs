@@ -70,8 +70,12 @@ impl Kernel {
     pub(super) fn new(seed: u64, tape: Tape) -> Self {
         let mut writer = Writer { tape, scope: Scope::default(), statements: 0, names: 0 };
         let (shape, block, rest) = if seed % GRIDS == GRIDS - 1 {
-            let (blocks, threads) = writer.tape.pick(&[(1, 2), (2, 3), (3, 4), (1, 7), (2, 8), (4, 2)]);
-            (Shape { blocks, threads, has_barriers: false }, writer.grid_body(blocks), String::new())
+            let sizes: &[_] = match writer.tape.chance(15) {
+                true => &[(1, 64), (2, 32), (2, 40)],
+                false => &[(1, 2), (2, 3), (3, 4), (1, 7), (2, 8), (4, 2)],
+            };
+            let (blocks, threads) = writer.tape.pick(sizes);
+            (Shape { blocks, threads, has_barriers: false }, writer.grid_body(blocks, threads), String::new())
         } else {
             writer.any_body()
         };

@@ -5,3 +5,4 @@ pub(crate) mod moves;
 pub(crate) mod orderings;
 pub(crate) mod powers;
 pub(crate) mod reductions;
+pub(crate) mod small_numbers;

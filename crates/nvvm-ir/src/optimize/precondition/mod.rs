@@ -16,7 +16,7 @@ use program::Program;
 
 use super::checks::Check;
 use super::checks::copy::{Copies, rename_edge};
-use super::{llvm_passes, narrowing};
+use super::{llvm_passes, narrowing, whole_warps};
 use crate::analysis::Flow;
 use crate::analysis::symbolic::{Input, Model, Needs, Precondition, Uniform};
 use crate::intrinsics::{PRECONDITION, SMALL_PARAMETER, mark_pure};
@@ -60,16 +60,17 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     let countdowns = countdown::plan(&mut model, &flow, start, &proved, &mut needs);
     let alignments = alignment::plan(&mut model, &blocks, &mut needs);
     let precondition = model.precondition(&needs);
-    let program = Program::new(&precondition, is_linear, &alignments.parameters);
+    let (warps, weight) = (whole_warps::Plan::if_likely(kernel, &blocks), |block| flow.weight(block));
+    let program = Program::new(&precondition, is_linear, warps.saving(weight) > 0, &alignments.parameters);
 
     // What the fast body saves a thread, and what the thread does in all.
-    let weight = |block| flow.weight(block);
     let wide = plan.iter().filter(|it| it.0.ty() != Type::int(32)).map(|it| weight(it.0.block()));
     let narrower =
         blocks.iter().filter(|&&it| !plan.is_empty() && Check::at(it).is_some()).map(|&it| weight(it));
     let removed = checks.iter().map(|it| 2 * weight(it.block));
     let joined = alignments.accesses.iter().map(|it| weight(it.0.block()));
-    let saved = removed.chain(joined).chain(narrower).chain(wide).sum::<usize>() + 8 * usize::from(is_linear);
+    let by_shape = 8 * usize::from(is_linear) + warps.saving(weight);
+    let saved = removed.chain(joined).chain(narrower).chain(wide).sum::<usize>() + by_shape;
     let work: usize = blocks.iter().map(|&block| weight(block) * block.instructions().count()).sum();
 
     if saved * LEAST_SHARE < work {
@@ -87,6 +88,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     }
     shrink_parameters(&flow, &blocks, &precondition);
     narrowing::rebuild(&flow, &wide);
+    warps.apply(module);
     if program.cost() == 0 {
         choice.replace_with(Value::bool(true));
         return llvm_passes::after_unrolling(kernel);

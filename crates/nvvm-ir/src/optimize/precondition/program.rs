@@ -36,6 +36,10 @@ enum Step {
     NotNegative(usize),
 }
 
+fn register(name: &str) -> Step {
+    Step::Register(REGISTERS.iter().position(|&it| it == name).expect("it is a side"))
+}
+
 #[derive(Default)]
 pub(super) struct Program {
     steps: IndexSet<Step>,
@@ -46,6 +50,7 @@ impl Program {
     pub(super) fn new(
         precondition: &Precondition,
         is_linear: bool,
+        has_whole_warps: bool,
         alignments: &BTreeMap<usize, u32>,
     ) -> Self {
         let mut program = Self::default();
@@ -60,12 +65,10 @@ impl Program {
             all.map(|all| program.add(Step::NotNegative(all)));
         }
         for (&index, &align) in alignments {
-            let steps =
-                [Step::Parameter { index, offset: None, bits: 64 }, Step::Constant(i64::from(align) - 1)];
-            let [address, mask] = steps.map(|step| program.add(step));
-            let excess = program.add(Step::And(address, mask));
-            let opposite = program.scaled(excess, -1);
-            program.add(Step::NotNegative(opposite));
+            program.require_multiple(Step::Parameter { index, offset: None, bits: 64 }, align);
+        }
+        if has_whole_warps {
+            program.require_multiple(register("ntid.x"), 32);
         }
         if is_linear {
             let sides = SIDES.map(|name| program.uniform(&Uniform::Input(Input::Shape(name.to_owned()))));
@@ -81,12 +84,16 @@ impl Program {
         self.steps.insert_full(step).0
     }
 
+    fn require_multiple(&mut self, step: Step, power_of_two: u32) {
+        let [number, mask] = [step, Step::Constant(i64::from(power_of_two) - 1)].map(|step| self.add(step));
+        let excess = self.add(Step::And(number, mask));
+        let opposite = self.scaled(excess, -1);
+        self.add(Step::NotNegative(opposite));
+    }
+
     fn uniform(&mut self, uniform: &Uniform) -> usize {
         let unbounded = match *uniform {
-            Uniform::Input(Input::Shape(ref name)) => {
-                let number = REGISTERS.iter().position(|it| it == name).expect("it is a side");
-                return self.add(Step::Register(number));
-            }
+            Uniform::Input(Input::Shape(ref name)) => return self.add(register(name)),
             Uniform::Ratio(ref dividend, ref divisor) => {
                 let [dividend, divisor] = [dividend, divisor].map(|number| {
                     let step = self.polynomial(number);

@@ -1,0 +1,78 @@
+//! What the lanes of a warp agree on, if a block's side along x is a multiple of 32.
+//!
+//! A warp is then an aligned run of 32 values of x. Its lanes differ in the low five bits of x and of any sum of x and
+//! multiples of 32, and in no other bit.
+
+use super::register_name;
+use crate::llvm::{IntCmp, Opcode, Value};
+
+/// Longer expressions are taken to be of no known kind.
+const DEEPEST: u32 = 8;
+
+pub(crate) fn is_multiple_of_32(value: Value) -> bool {
+    is_multiple(value, DEEPEST)
+}
+
+fn is_multiple(value: Value, depth: u32) -> bool {
+    if !value.is_instruction() || depth == 0 {
+        return value.as_uint().is_some_and(|number| number % 32 == 0);
+    }
+    let operand = |index| is_multiple(value.operand(index), depth - 1);
+    match value.opcode() {
+        Some(Opcode::Call) => register_name(value).is_some_and(|name| name == "ntid.x"),
+        Some(Opcode::ZExt | Opcode::SExt | Opcode::Trunc) => operand(0),
+        Some(Opcode::Mul | Opcode::And) => operand(0) || operand(1),
+        Some(Opcode::Add | Opcode::Sub | Opcode::Or) => operand(0) && operand(1),
+        Some(Opcode::Shl) => is_long_shift(value) || operand(0),
+        _ => false,
+    }
+}
+
+fn is_long_shift(shift: Value) -> bool {
+    shift.operand(1).as_uint().is_some_and(|count| count >= 5)
+}
+
+/// The multiples of 32 whose sum with x is `value`.
+fn terms_beside_x(mut value: Value) -> Option<Vec<Value>> {
+    let mut terms = Vec::new();
+    for _ in 0..DEEPEST {
+        let index = match value.opcode().filter(|_| value.is_instruction() && value.ty().bits() > 5)? {
+            Opcode::Call => return (register_name(value)? == "tid.x").then_some(terms),
+            Opcode::ZExt | Opcode::SExt | Opcode::Trunc => 0,
+            Opcode::Add | Opcode::Or => {
+                let term = (0..2).find(|&index| is_multiple_of_32(value.operand(index)))?;
+                terms.push(value.operand(term));
+                1 - term
+            }
+            _ => return None,
+        };
+        value = value.operand(index);
+    }
+    None
+}
+
+/// An operand that may differ between lanes while an instruction's result does not, and what must then not differ.
+///
+/// That is the value of a vote or a broadcast; or such a sum if its low five bits are dropped, with its other terms.
+pub(super) fn ignored_lane(instruction: Value) -> Option<(Value, Vec<Value>)> {
+    if let Some(name) = instruction.called_function().map(Value::name) {
+        let args = instruction.args();
+        let is_broadcast =
+            name == "nvvm.shfl.sync.idx.i32" && args[3] == Value::u32(31) && args[1] != args[2];
+        let is_shared = (is_broadcast || name.starts_with("nvvm.vote.")) && args[0] == Value::u32(u32::MAX);
+        return is_shared.then(|| (args[1], Vec::new()));
+    }
+    let is_multiple = |index| is_multiple_of_32(instruction.operand(index));
+    let index = match instruction.opcode()? {
+        Opcode::LShr if is_long_shift(instruction) => 0,
+        Opcode::And | Opcode::UDiv if is_multiple(1) => 0,
+        Opcode::ICmp => match instruction.int_cmp() {
+            IntCmp::Ult | IntCmp::Uge if is_multiple(1) => 0,
+            IntCmp::Ugt | IntCmp::Ule if is_multiple(0) => 1,
+            IntCmp::Ugt if instruction.operand(1).as_uint()? % 32 == 31 => 0,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some((instruction.operand(index), terms_beside_x(instruction.operand(index))?))
+}
