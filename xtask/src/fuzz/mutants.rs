@@ -113,6 +113,12 @@ const MUTANTS: &[Mutant] = &[
         wrong: "it.fits(32)",
     },
     Mutant {
+        name: "join-cell-loads takes the first word for each",
+        file: "optimize/cells/joining.rs",
+        right: "words[at / 4]",
+        wrong: "words[0]",
+    },
+    Mutant {
         name: "read-choices reads zeros",
         file: "optimize/choices.rs",
         right: "copies.get(step)",

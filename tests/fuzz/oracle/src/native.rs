@@ -60,6 +60,10 @@ impl<'a> Thread<'a> {
 pub trait Word {
     /// The value.
     fn read(&self) -> u32;
+    /// The value, which on the device is read as a cell is.
+    fn load(&self) -> u32 {
+        self.read()
+    }
     /// Sets the value.
     fn write(&self, value: u32);
 }

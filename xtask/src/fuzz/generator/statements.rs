@@ -32,6 +32,7 @@ impl Writer {
             (when(scope.has_tile, 40), |it| {
                 observe(&format!("unsafe {{ tile[{} % threads].read() }}", it.index()), "u32")
             }),
+            (when(scope.has_tile, 40), Self::cells),
             (when(scope.depth <= DEEPEST, 3), Self::branch),
             (when(scope.depth <= DEEPEST, 1), Self::selection),
             (when(scope.depth <= DEEPEST, 1), Self::call),
@@ -55,6 +56,17 @@ impl Writer {
         } else {
             observe(&element, "u32")
         }
+    }
+
+    /// Safe loads of neighbouring cells, whose values are an index or only feed arithmetic.
+    fn cells(&mut self) -> String {
+        let (count, start) = (self.tape.pick(&[2, 4]), self.index());
+        let value = self.tape.pick(&["TABLE[word as usize % 16]", "word"]);
+        format!(
+            "if threads >= {count} {{\nlet at = {start} % (threads / {count}) * {count};\n\
+             for word in core::array::from_fn::<_, {count}, _>(|k| tile[at + k].load()) {{\n{}}}\n}}\n",
+            observe(value, "u32")
+        )
     }
 
     /// The first check tells LLVM that the next index does not wrap.
