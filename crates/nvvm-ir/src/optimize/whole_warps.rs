@@ -63,6 +63,10 @@ impl Plan {
         Self { questions, remainders: instructions().filter(is_remainder).collect() }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.questions.is_empty() && self.remainders.is_empty()
+    }
+
     /// About how many instructions it saves, with each block's counted by its weight.
     pub(super) fn saving(&self, weight: impl Fn(Block) -> usize) -> usize {
         let questions = self.questions.iter().map(|it| QUESTION_COST * weight(it.block()));

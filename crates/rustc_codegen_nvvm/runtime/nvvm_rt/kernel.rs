@@ -185,8 +185,8 @@ fn __nvvm_kernel_fail(length: u32) -> ! {
             );
             let state = AtomicU32::from_ptr(&raw mut (*report).state);
             let asked = state.as_ptr().read_volatile();
-            // The second waits until the first has arrived. A fence here would keep ptxas from making a reduction of
-            // any unused atomic in the kernel, since the two could form an acquire.
+            // The second's barrier sends the first on its way before the trap. A fence here would keep ptxas from making a
+            // reduction of any unused atomic in the kernel, since the two could form an acquire.
             state.store(1, Ordering::Release);
             state.store(1, Ordering::Release);
             if asked != ALSO_PRINT {
