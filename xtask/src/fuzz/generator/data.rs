@@ -46,7 +46,7 @@ impl Writer {
 
     /// Reads a few elements of a slice, or else of a local array.
     pub(super) fn fallback(&mut self) -> String {
-        let (slice, start, own) = (self.tape.pick(&["a", "b"]), self.index(), self.integer("u32"));
+        let (slice, start, own) = (self.tape.pick(&["a", "places"]), self.index(), self.integer("u32"));
         let chosen =
             format!("{slice}.get({start}..).and_then(|it| it.first_chunk()).unwrap_or(&[{own}, 5, sum])");
         observe(&format!("{{ let [p, q, r] = *{chosen}; p ^ q << 1 ^ r << 2 }}"), "u32")
