@@ -26,7 +26,9 @@ fn count(step: usize) -> usize {
 }
 
 //> each_has_its_own grid=40 block=9,4,3
-//> each_has_its_own grid=2 block=1024
+// On a GPU, its debug code takes too many registers for a larger block.
+//> each_has_its_own grid=2 block=1024 simulator-only
+//> each_has_its_own grid=2 block=256
 #[kernel]
 pub fn each_has_its_own(_: *mut [u64]) {
     let rank = thread::rank_in_grid();

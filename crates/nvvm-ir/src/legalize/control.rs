@@ -34,3 +34,14 @@ pub(crate) fn keep_endless_loops(function: Value) {
         Builder::before(block.terminator()).intrinsic("llvm.sideeffect", &[], &[]);
     }
 }
+
+/// ptxas keeps only a predicate of a register that has several definitions and is otherwise just compared with zero. It
+/// overlooks a call through that register, which then jumps anywhere. A maximum with 1 is a use that it sees.
+pub(crate) fn keep_call_targets(function: Value) {
+    let is_indirect = |it: &Value| it.is(Opcode::Call) && !it.callee().is_constant() && !it.calls_asm();
+    for call in function.instructions().filter(is_indirect).collect::<Vec<_>>() {
+        let target = call.callee();
+        let same = Builder::before(call).asm(target.ty(), "max.u64 $0, $1, 1;", "=l,l", true, &[target]);
+        call.set_operand(call.operand_count() - 1, same);
+    }
+}

@@ -308,6 +308,9 @@ const LEGALIZE: &[Pass] = &[
     pass("estimate-stack", "Exports the stack that ptxas cannot work out", |it| {
         it.warnings.extend(stack::export_estimate(&it.module))
     }),
+    pass("keep-call-targets", "Keeps ptxas from losing the pointer that a call goes through", |it| {
+        it.functions().for_each(control::keep_call_targets)
+    }),
     pass("drop-declarations", "Removes declarations that nothing uses", |it| {
         legalize::drop_declarations(&it.module)
     }),
