@@ -59,6 +59,9 @@ fn negation_wraps_when_linked_with_cuda() {
         assert_negation_wraps(&ptx);
         let signatures = String::from_utf8(ptx_syntax::initial_bytes(&ptx, "RUST_SIGNATURES")).unwrap();
         assert!(signatures.contains("kernel\tnegate\tsafe\nparameter\tx\ti16\t0\tvalue\n"), "{signatures}");
+        // compute-sanitizer counts it as an error if the host looks for a table or an entry that is not there.
+        assert_eq!(ptx_syntax::initial_bytes(&ptx, "RUST_PRECONDITIONS"), b"1\n");
+        assert!(ptx_syntax::initial_bytes(&ptx, "RUST_KERNEL_NEEDS").starts_with(b"1\n"));
     }
 }
 

@@ -309,6 +309,8 @@ impl CudaBuilder {
                 .iter()
                 .cloned()
                 .chain(skipped.split_terminator(',').map(str::to_owned))
+                // The linker's PTX has no fast entries, so the module must promise none.
+                .chain((!self.cuda_sources.is_empty()).then(|| "precondition".to_owned()))
                 .collect(),
             dump_before: self.dump_before.clone(),
             dump_after: self.dump_after.clone(),

@@ -29,8 +29,8 @@ pub const PROGRAM_ENTRY: &str = "rust_program";
 /// The `u32` that a module exports: the most stack that a host must reserve for any of its kernels.
 pub const STACK_BYTES: &str = "RUST_STACK_BYTES";
 
-/// The text that a module exports if a kernel needs a stack or a shape: a line with the format's version, 1, then for
-/// each such kernel its name, its stack in bytes, and the three sides of its block and of its cluster. 0 is any.
+/// The text that every module exports: a line with the format's version, 1, then for each kernel that needs a stack or a
+/// shape its name, its stack in bytes, and the three sides of its block and of its cluster. 0 is any.
 pub const KERNEL_NEEDS: &str = "RUST_KERNEL_NEEDS";
 
 /// A kernel with more bytes of stack gets a warning, and they are reserved only once it is launched.

@@ -41,12 +41,10 @@ pub(crate) fn export_estimate(module: &Module) -> Vec<Problem> {
             warnings.push(large_stack(name, depth));
         }
     }
-    // It is 0 and not absent, since compute-sanitizer counts a failed look-up as an error.
+    // They are there even if empty, since compute-sanitizer counts a failed look-up as an error.
     module.add_global(STACK_BYTES, Type::int(32), space::GLOBAL).set_initializer(Value::u32(most as u32));
-    if !rows.is_empty() {
-        let text = Value::bytes(format!("1\n{rows}").as_bytes());
-        module.add_global(KERNEL_NEEDS, text.ty(), space::GLOBAL).set_initializer(text);
-    }
+    let text = Value::bytes(format!("1\n{rows}").as_bytes());
+    module.add_global(KERNEL_NEEDS, text.ty(), space::GLOBAL).set_initializer(text);
     warnings
 }
 
