@@ -6,6 +6,12 @@ import triton.language as tl
 from torch import Tensor
 
 _WARPS = [triton.Config({}, num_warps=warps) for warps in (4, 8, 16, 32)]
+_LOOPS = [
+    triton.Config({"EACH": each, "STAGES": stages}, num_warps=warps)
+    for each in (1, 2, 4)
+    for stages in (1, 3)
+    for warps in (4, 8, 16)
+]
 _TILES = [
     triton.Config({"TILE": tile}, num_warps=warps) for tile in (2048, 4096, 8192, 16384) for warps in (4, 8, 16, 32)
 ]
@@ -30,7 +36,7 @@ def _norm(
     tl.store(scales + row, scale)
 
 
-@triton.autotune(_WARPS, key=["width"])
+@triton.autotune(_LOOPS, key=["width"])
 @triton.jit
 def _norm_backward(
     d_y: tl.tensor,
@@ -42,11 +48,13 @@ def _norm_backward(
     rows: int,
     width: int,
     TILE: tl.constexpr,
+    EACH: tl.constexpr,
+    STAGES: tl.constexpr,
 ) -> None:
     columns = tl.arange(0, TILE)
     inside = columns < width
     weights, sums = tl.load(weight + columns, inside, 0.0).to(tl.float32), tl.zeros([TILE], tl.float32)
-    for row in range(tl.program_id(0), rows, tl.num_programs(0)):
+    for row in tl.range(tl.program_id(0), rows, tl.num_programs(0), num_stages=STAGES):
         at = tl.cast(row, tl.int64) * width + columns
         values, upstream = tl.load(x + at, inside, 0.0).to(tl.float32), tl.load(d_y + at, inside, 0.0).to(tl.float32)
         scale = tl.load(scales + row)
@@ -96,12 +104,14 @@ def _loss_backward(
 def rms_norm(x: Tensor, weight: Tensor, d_y: Tensor) -> tuple[Tensor, ...]:
     """The result and both gradients."""
     (rows, width), y, d_x = x.shape, torch.empty_like(x), torch.empty_like(x)
-    programs = 4 * torch.cuda.get_device_properties(x.device).multi_processor_count
-    scales, parts = x.new_empty(rows, dtype=torch.float32), x.new_empty((programs, width), dtype=torch.float32)
+    multiprocessors = torch.cuda.get_device_properties(x.device).multi_processor_count
+    scales, parts = (x.new_empty(shape, dtype=torch.float32) for shape in (rows, (4 * multiprocessors, width)))
     tile = triton.next_power_of_2(width)
     _norm[(rows,)](x, weight, y, scales, width, 1e-6, TILE=tile)
-    _norm_backward[(programs,)](d_y, x, weight, scales, d_x, parts, rows, width, TILE=tile)
-    return y, d_x, parts.sum(0).to(weight.dtype)
+    backward = _norm_backward[lambda options: (options["EACH"] * multiprocessors,)]
+    backward(d_y, x, weight, scales, d_x, parts, rows, width, TILE=tile)
+    programs = _norm_backward.best_config.kwargs["EACH"] * multiprocessors
+    return y, d_x, parts[:programs].sum(0).to(weight.dtype)
 
 
 def cross_entropy(logits: Tensor, targets: Tensor, d_losses: Tensor) -> tuple[Tensor, ...]:

@@ -15,8 +15,8 @@ kernels = cuda_launch.load(_BUILT) if _BUILT.exists() else cuda_launch.build(_SO
 
 
 def _threads(width: int, columns_each: int) -> int:
-    """Whole warps, and no more than a block holds."""
-    return min(1024, max(32, -(-width // (32 * columns_each)) * 32))
+    """Whole warps."""
+    return max(32, -(-width // (32 * columns_each)) * 32)
 
 
 def _per_row(x: Tensor) -> Tensor:
@@ -26,7 +26,7 @@ def _per_row(x: Tensor) -> Tensor:
 @torch.library.custom_op("rust::rms_norm", mutates_args=())
 def rms_norm_forward(x: Tensor, weight: Tensor, eps: float) -> tuple[Tensor, Tensor]:
     y, scales = x.new_empty(x.shape), _per_row(x)
-    kernels.rms_norm.configure(block=_threads(x.shape[1], 16))(x, weight, eps, y, scales)
+    kernels.rms_norm.configure(block=_threads(x.shape[1], 32))(x, weight, eps, y, scales)
     return y, scales
 
 
@@ -37,11 +37,12 @@ def _(x: Tensor, weight: Tensor, eps: float) -> tuple[Tensor, Tensor]:
 
 @torch.library.custom_op("rust::rms_norm_backward", mutates_args=())
 def rms_norm_backward(d_y: Tensor, x: Tensor, weight: Tensor, scales: Tensor) -> tuple[Tensor, Tensor]:
-    threads = _threads(x.shape[1], 16)
+    (rows, width), d_x = x.shape, x.new_empty(x.shape)
+    kernel, each = (kernels.rms_norm_backward, 8) if width <= 8192 else (kernels.wide_rms_norm_backward, 16)
+    threads = _threads(width, each)
     multiprocessors = torch.cuda.get_device_properties(x.device).multi_processor_count if x.is_cuda else 1
-    blocks = min(x.shape[0], multiprocessors * min(4, 1024 // threads))
-    d_x, parts = x.new_empty(x.shape), x.new_empty((blocks, x.shape[1]), dtype=torch.float32)
-    kernels.rms_norm_backward.configure(block=threads)(d_y.contiguous(), x, weight, scales, d_x, parts)
+    parts = x.new_empty((min(rows, multiprocessors * (1024 // threads)), width), dtype=torch.float32)
+    kernel.configure(block=threads)(d_y.contiguous(), x, weight[None], scales, d_x, parts)
     return d_x, parts.sum(0).to(weight.dtype)
 
 
@@ -53,7 +54,7 @@ def _(d_y: Tensor, x: Tensor, weight: Tensor, scales: Tensor) -> tuple[Tensor, T
 @torch.library.custom_op("rust::cross_entropy", mutates_args=())
 def cross_entropy_forward(logits: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
     losses, log_sums = _per_row(logits), _per_row(logits)
-    kernels.cross_entropy.configure(block=_threads(logits.shape[1], 64))(logits, targets, losses, log_sums)
+    kernels.cross_entropy(logits, targets, losses, log_sums)
     return losses, log_sums
 
 
@@ -64,8 +65,8 @@ def _(logits: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
 
 @torch.library.custom_op("rust::cross_entropy_backward", mutates_args=())
 def cross_entropy_backward(d_losses: Tensor, logits: Tensor, targets: Tensor, log_sums: Tensor) -> Tensor:
-    d_logits = logits.new_empty(logits.shape)
-    kernel = kernels.cross_entropy_backward.configure(block=_threads(logits.shape[1], 64))
+    (rows, classes), d_logits = logits.shape, logits.new_empty(logits.shape)
+    kernel = kernels.cross_entropy_backward.configure(grid=rows * -(-classes // 2048), block=128)
     kernel(d_losses.contiguous(), logits, targets, log_sums, d_logits)
     return d_logits
 

@@ -36,14 +36,20 @@ impl Pack {
     }
 }
 
-/// The columns of this thread, in a row that its block shares.
-fn columns(width: usize) -> impl Iterator<Item = usize> {
-    (Block::rank() as usize..width).step_by(Block::size() as usize)
+/// This thread's `N` columns from `start` on, in a row that its block shares.
+fn columns<const N: usize>(start: usize) -> [usize; N] {
+    from_fn(|i| start + i * Block::size() as usize + Block::rank() as usize)
+}
+
+/// Loads all those before any is used, which keeps the memory busy. Past the row's end, each lane is `padding`.
+fn load<const N: usize>(matrix: GridView<Pack>, row: usize, start: usize, padding: f32) -> [Pack; N] {
+    let ([_, width], padding) = (matrix.shape(), Pack::from_fn(|_| padding));
+    columns(start).map(|column| if column < width { matrix[[row, column]] } else { padding })
 }
 
 /// Scales each row of `x` to a root mean square of 1, and then each column by its `weight`. `scales` gets each row's
-/// factor.
-#[kernel(launch_bounds(1024))]
+/// factor. A block needs a thread for every 32 columns.
+#[kernel(launch_bounds(512, 2))]
 pub fn rms_norm(
     x: GridView<Pack>,
     weight: &[Pack],
@@ -52,23 +58,25 @@ pub fn rms_norm(
     mut scales: OutRows<f32, Block>,
 ) {
     let (Some(row), [_, width]) = (y.row(), x.shape()) else { return };
-    let squares = |column| x[[row, column]].lanes().iter().map(|x| x * x).sum::<f32>();
-    let scale =
-        1.0 / (Block::sum(columns(width).map(squares).sum::<f32>()) / (width * LANES) as f32 + eps).sqrt();
-    for (column, y) in y.iter_mut() {
-        let (x, weight) = (x[[row, column]].lanes(), weight[column].lanes());
+    assert!(width <= 4 * Block::size() as usize, "the block is too small for these rows");
+    let x = load::<4>(x, row, 0, 0.0);
+    let squares = x.iter().map(|x| x.lanes().iter().map(|x| x * x).sum::<f32>());
+    let scale = 1.0 / (Block::sum(squares.sum::<f32>()) / (width * LANES) as f32 + eps).sqrt();
+    for (x, (column, y)) in x.into_iter().zip(y.iter_mut()) {
+        unroll!();
+        let (x, weight) = (x.lanes(), weight[column].lanes());
         *y = Pack::from_fn(|i| x[i] * scale * weight[i]);
     }
     scales.iter_mut().for_each(|(_, slot)| *slot = scale);
 }
 
 /// The gradients of `rms_norm`. The blocks share out the rows, and each writes its part of the weight's gradient to its
-/// row of `d_weight`. A block needs a thread for every 16 columns.
-#[kernel(launch_bounds(1024))]
-pub fn rms_norm_backward(
+/// row of `d_weight`. A block needs a thread for every `8 * N` columns.
+#[kernel(launch_bounds(1024), instances(rms_norm_backward = <1>, wide_rms_norm_backward = <2>))]
+pub fn backward<const N: usize>(
     d_y: GridView<Pack>,
     x: GridView<Pack>,
-    weight: &[Pack],
+    weight: GridView<Pack>,
     scales: &[f32],
     d_x: GridView<DeviceCell<Pack>>,
     mut d_weight: OutRows<Sums, Block>,
@@ -76,37 +84,47 @@ pub fn rms_norm_backward(
     let (Some(first), [blocks, _], [rows, width]) = (d_weight.row(), d_weight.shape(), x.shape()) else {
         return;
     };
-    assert!(width <= 2 * Block::size() as usize, "the block is too small for these rows");
-    let own = [0, Block::size()]
-        .map(|start| Some((start + Block::rank()) as usize).filter(|&column| column < width));
-    let load = |pack: &dyn Fn(usize) -> Pack| own.map(|column| column.map_or(Pack::zeroed(), pack));
-    let (weight, mut sums) = (load(&|column| weight[column]), [Sums([0.0; LANES]); 2]);
+    assert!(width <= N * Block::size() as usize, "the block is too small for these rows");
+    let (is_busy, share) = ((Block::rank() as usize) < width, 1.0 / (width * LANES) as f32);
+    // ptxas would keep a scale that all threads load in a register of the warp's, and wait for it at once.
+    let load_row = |row| {
+        (load::<N>(x, row, 0, 0.0), load::<N>(d_y, row, 0, 0.0), if is_busy { scales[row] } else { 0.0 })
+    };
+    let (weight, mut sums, mut next) =
+        (load::<N>(weight, 0, 0, 0.0), [Sums([0.0; LANES]); N], load_row(first));
+    // Where the registers allow, the next row is on its way while this one is summed.
+    let looks_ahead = N == 1;
     for row in (first..rows).step_by(blocks) {
-        let (x, d_y, scale) =
-            (load(&|column| x[[row, column]]), load(&|column| d_y[[row, column]]), scales[row]);
+        let (x, d_y, scale) = if looks_ahead { next } else { load_row(row) };
+        if looks_ahead && row + blocks < rows {
+            next = load_row(row + blocks);
+        }
         let mut dot = 0.0;
-        for part in 0..2 {
+        for part in 0..N {
+            unroll!();
             let (x, d_y, weight) = (x[part].lanes(), d_y[part].lanes(), weight[part].lanes());
             for i in 0..LANES {
                 dot += d_y[i] * x[i] * weight[i];
                 sums[part].0[i] += d_y[i] * x[i] * scale;
             }
         }
-        let pull = Block::sum(dot) * scale * scale / (width * LANES) as f32;
-        for part in 0..2 {
+        let pull = Block::sum(dot) * scale * scale * share;
+        for (part, column) in columns::<N>(0).into_iter().enumerate() {
+            unroll!();
             let (x, d_y, weight) = (x[part].lanes(), d_y[part].lanes(), weight[part].lanes());
-            if let Some(column) = own[part] {
+            if column < width {
                 d_x[[row, column]].store(Pack::from_fn(|i| (d_y[i] * weight[i] - x[i] * pull) * scale));
             }
         }
     }
     for (sums, (_, slot)) in sums.into_iter().zip(d_weight.iter_mut()) {
+        unroll!();
         *slot = sums;
     }
 }
 
 /// The loss of each row of `logits` for its target, and the logarithm of the sum of its exponentials.
-#[kernel(launch_bounds(1024))]
+#[kernel(block_dim(128))]
 pub fn cross_entropy(
     logits: GridView<Pack>,
     targets: &[i64],
@@ -116,10 +134,12 @@ pub fn cross_entropy(
     let (Some(row), [_, width]) = (losses.row(), logits.shape()) else { return };
     // The sum is of exponentials less the greatest logit so far, so that one pass does and nothing overflows.
     let (mut greatest, mut sum) = (f32::MIN, 0.0);
-    for column in columns(width) {
-        let lanes = logits[[row, column]].lanes();
-        let next = lanes.into_iter().fold(greatest, f32::max);
-        sum = lanes.into_iter().fold(sum * exp(greatest - next), |sum, logit| sum + exp(logit - next));
+    for start in (0..width).step_by(4 * Block::size() as usize) {
+        unroll!(1);
+        let lanes = load::<4>(logits, row, start, f32::NEG_INFINITY).map(Pack::lanes);
+        let lanes = lanes.as_flattened().iter().copied();
+        let next = lanes.clone().fold(greatest, f32::max);
+        sum = lanes.fold(sum * exp(greatest - next), |sum, logit| sum + exp(logit - next));
         greatest = next;
     }
     let of_all = Block::max(greatest);
@@ -137,22 +157,30 @@ pub fn cross_entropy(
     }
 }
 
-/// The gradient of `cross_entropy`.
-#[kernel(launch_bounds(1024))]
+/// The gradient of `cross_entropy`. Each block takes 2,048 columns, and the blocks of a row follow one another.
+#[kernel(block_dim(128))]
 pub fn cross_entropy_backward(
     d_losses: &[f32],
     logits: GridView<Pack>,
     targets: &[i64],
     log_sums: &[f32],
-    mut d_logits: OutRows<Pack, Block>,
+    d_logits: GridView<DeviceCell<Pack>>,
 ) {
-    let Some(row) = d_logits.row() else { return };
-    let (target, log_sum) = (targets[row], log_sums[row]);
-    let d_loss = if target == IGNORED { 0.0 } else { d_losses[row] };
-    for (column, slot) in d_logits.iter_mut() {
-        let lanes = logits[[row, column]].lanes();
-        let hit = if target as usize / LANES == column { target as usize % LANES } else { LANES };
-        *slot = Pack::from_fn(|i| (exp(lanes[i] - log_sum) - f32::from(i == hit)) * d_loss);
+    let ([_, width], block, span) = (logits.shape(), thread::block_idx_x(), 2 * Block::size());
+    let parts = (width as u32).div_ceil(span);
+    let (row, start) = ((block / parts) as usize, (block % parts * span) as usize);
+    let (packs, target, log_sum, d_loss) =
+        (load::<2>(logits, row, start, 0.0), targets[row], log_sums[row], d_losses[row]);
+    let d_loss = if target == IGNORED { 0.0 } else { d_loss };
+    for (pack, column) in packs.into_iter().zip(columns::<2>(start)) {
+        unroll!();
+        let mut chances = pack.lanes().map(|logit| exp(logit - log_sum));
+        if target as usize / LANES == column {
+            chances = from_fn(|i| chances[i] - f32::from(i == target as usize % LANES));
+        }
+        if column < width {
+            d_logits[[row, column]].store(Pack::from_fn(|i| chances[i] * d_loss));
+        }
     }
 }
 
