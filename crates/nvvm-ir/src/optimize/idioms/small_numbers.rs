@@ -7,9 +7,8 @@ use crate::analysis::{Flow, Ranges, intrinsic_name};
 use crate::llvm::{Builder, Opcode, Type, Value};
 
 pub(crate) fn simplify(function: Value) {
-    let is_division = |it: Value| {
-        (it.is(Opcode::UDiv) || it.is(Opcode::URem)) && it.ty().is_int() && it.ty().bits() <= 16
-    };
+    let is_division =
+        |it: Value| (it.is(Opcode::UDiv) || it.is(Opcode::URem)) && it.ty().is_int() && it.ty().bits() <= 16;
     let is_difference =
         |it: Value| it.ty() == Type::int(32) && intrinsic_name(it).is_some_and(|name| name == "usub.sat");
     if !function.instructions().any(|it| is_division(it) || is_difference(it)) {
@@ -18,7 +17,8 @@ pub(crate) fn simplify(function: Value) {
     let flow = Flow::of(function);
     let Some(ranges) = Ranges::of(&flow) else { return };
     let instructions = || flow.order.iter().flat_map(|block| block.instructions());
-    let is_small = |user: Value, index| ranges.at(user.operand(index), user.block()).is_some_and(|it| it.fits(31));
+    let is_small =
+        |user: Value, index| ranges.at(user.operand(index), user.block()).is_some_and(|it| it.fits(31));
     let differences: Vec<_> =
         instructions().filter(|&it| is_difference(it) && is_small(it, 0) && is_small(it, 1)).collect();
     let divisions: Vec<_> =
