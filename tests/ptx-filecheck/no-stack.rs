@@ -39,12 +39,9 @@ pub unsafe fn schedule(input: &[u32], out: *mut u32) {
     unsafe { *out = words.iter().rev().fold(0, |sum, &word| sum.rotate_left(1) ^ word) };
 }
 
-#[derive(Clone, Copy)]
-#[repr(C, align(16))]
-pub struct Quad([u32; 4]);
-
 #[kernel]
-pub unsafe fn element_or_default(quads: &[Quad], index: usize, default: u32, out: *mut u32) {
-    let Quad([a, b, c, d]) = *quads.get(index).unwrap_or(&Quad([default; 4]));
+pub unsafe fn element_or_default(quads: &[[u32; 4]], index: usize, count: usize, out: *mut u32) {
+    let default = [0; 4];
+    let [[a, b, c, d]] = [index].map(|index| if index < count { quads[index] } else { default });
     unsafe { *out = a * b + c * d };
 }

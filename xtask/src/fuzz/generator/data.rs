@@ -44,12 +44,17 @@ impl Writer {
         text + &observe(&format!("{name}[{j}]"), ty)
     }
 
-    /// Reads a few elements of a slice, or else of a local array.
+    /// Reads a few elements of a slice or else of a local array, and then the first of a short slice.
     pub(super) fn fallback(&mut self) -> String {
-        let (slice, start, own) = (self.tape.pick(&["a", "places"]), self.index(), self.integer("u32"));
+        let (slice, index, own) = (self.tape.pick(&["a", "places"]), self.index(), self.integer("u32"));
         let chosen =
-            format!("{slice}.get({start}..).and_then(|it| it.first_chunk()).unwrap_or(&[{own}, 5, sum])");
-        observe(&format!("{{ let [p, q, r] = *{chosen}; p ^ q << 1 ^ r << 2 }}"), "u32")
+            observe("(p ^ q << 1 ^ r << 2 ^ t).wrapping_mul(0x9e37_79b9).saturating_sub(sum)", "u32");
+        let first = observe("(short[0] ^ short[1] << 1 ^ short[2] << 2)", "u32");
+        format!(
+            "{{\nlet (mut or, at) = ([0u32; 4], {index});\nor.fill({own});\n\
+             let &[p, q, r, t] = if at < n {{ &{slice}.as_chunks().0[at] }} else {{ &or }};\n{chosen}\
+             let short = &{slice}[..n + 1];\n{first}}}\n"
+        )
     }
 
     /// Makes a value of the prelude's enum, and takes it apart.
