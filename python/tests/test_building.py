@@ -53,7 +53,8 @@ def test_ranks_build_once_and_each_change_is_seen(source, monkeypatch, capsys):
     ranks = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for _ in range(4)]
     logs = [rank.communicate()[1] for rank in ranks]
     assert [rank.returncode for rank in ranks] == [0] * 4
-    assert sum(log != "" for log in logs) == 1
+    # The others may say that they wait.
+    assert sum("INFO" in log for log in logs) == 1
     assert filled(cuda_launch.build(source)) == 7
     assert capsys.readouterr().err == ""
 
