@@ -6,6 +6,7 @@ mod batch_3;
 mod batch_4;
 mod batch_5;
 mod batch_6;
+mod batch_7;
 mod classic;
 
 use fastrand::Rng;
@@ -80,6 +81,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_4", kernels: batch_4::KERNELS, case: batch_4::case },
     Group { name: "batch_5", kernels: batch_5::KERNELS, case: batch_5::case },
     Group { name: "batch_6", kernels: batch_6::KERNELS, case: batch_6::case },
+    Group { name: "batch_7", kernels: batch_7::KERNELS, case: batch_7::case },
 ];
 
 impl Group {
