@@ -7,6 +7,7 @@ mod batch_4;
 mod batch_5;
 mod batch_6;
 mod batch_7;
+mod batch_8;
 mod classic;
 
 use fastrand::Rng;
@@ -82,6 +83,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_5", kernels: batch_5::KERNELS, case: batch_5::case },
     Group { name: "batch_6", kernels: batch_6::KERNELS, case: batch_6::case },
     Group { name: "batch_7", kernels: batch_7::KERNELS, case: batch_7::case },
+    Group { name: "batch_8", kernels: batch_8::KERNELS, case: batch_8::case },
 ];
 
 impl Group {
