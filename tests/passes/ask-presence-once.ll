@@ -3,6 +3,7 @@
 ;@ pipeline: release
 
 declare void @panic() noreturn
+declare void @nvvm.exit()
 declare void @unknown() convergent
 
 ; CHECK-LABEL: define {{.*}}@across_a_check(
@@ -41,5 +42,23 @@ define ptx_kernel void @across_a_call(ptr %out) {
   call void @unknown()
   %b = call i32 asm sideeffect "%rust_present", "=r"() convergent
   store i32 %b, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@across_an_exit(
+; CHECK: store i32 %b
+define ptx_kernel void @across_an_exit(ptr %out) {
+  %a = call i32 asm sideeffect "%rust_present", "=r"() convergent
+  call void @nvvm.exit()
+  %b = call i32 asm sideeffect "%rust_present", "=r"() convergent
+  store i32 %b, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@an_unknown_block(
+; CHECK: store i32 0
+define ptx_kernel void @an_unknown_block(ptr %out) {
+  %whole = call i32 asm sideeffect "rust_whole_block", "=r"() convergent
+  store i32 %whole, ptr %out
   ret void
 }

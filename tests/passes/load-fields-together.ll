@@ -127,8 +127,9 @@ done:
 }
 
 ; CHECK-LABEL: define {{.*}}@is_a_byte(
-; CHECK: %first = load
-; CHECK: %second = load
+; CHECK: load <4 x i32>
+; CHECK: %[[SECOND:[0-9]+]] = trunc i32 {{.*}} to i8
+; CHECK: store i8 %[[SECOND]]
 define ptx_kernel void @is_a_byte(ptr noalias readonly align 16 %items, i64 %len, i64 %i, i1 %wanted, ptr %out) "slices"="0:16" {
 entry:
   %item = getelementptr [16 x i8], ptr %items, i64 %i

@@ -3,6 +3,7 @@
 ;@ pipeline: release
 
 declare i32 @nvvm.read.ptx.sreg.tid.x() memory(none)
+declare i32 @nvvm.read.ptx.sreg.tid.y()
 declare i32 @nvvm.shfl.sync.idx.i32(i32, i32, i32, i32) convergent
 declare void @nvvm.exit() noreturn
 
@@ -75,5 +76,45 @@ next:
 define ptx_kernel void @a_partial_warp(ptr %out) "reqntidx"="48" {
   %present = call i32 asm sideeffect "%rust_present", "=r"() convergent
   store i32 %present, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@all_threads_ask(
+; CHECK: store i32 1, ptr %out
+; CHECK: %late = call i32 asm
+define ptx_kernel void @all_threads_ask(ptr %out) "reqntidx"="16" "reqntidy"="4" {
+  %present = call i32 asm sideeffect "%rust_present", "=r"() convergent
+  %early = call i32 asm sideeffect "rust_whole_block", "=r"() convergent
+  store volatile i32 %present, ptr %out
+  store i32 %early, ptr %out
+  %y = call i32 @nvvm.read.ptx.sreg.tid.y()
+  %stays = icmp ult i32 %y, 2
+  br i1 %stays, label %next, label %end
+next:
+  %late = call i32 asm sideeffect "rust_whole_block", "=r"() convergent
+  store volatile i32 %late, ptr %out
+  br label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@asks_on_each_trip(
+; CHECK: ahead:
+; CHECK-NEXT: rust_present
+; CHECK: head:
+define ptx_kernel void @asks_on_each_trip(ptr %out, i32 %trips) "reqntidx"="64" {
+  %x = call i32 @nvvm.read.ptx.sreg.tid.x()
+  %stays = icmp ult i32 %x, 37
+  br i1 %stays, label %ahead, label %end
+ahead:
+  br label %head
+head:
+  %trip = phi i32 [ 0, %ahead ], [ %next, %head ]
+  %present = call i32 asm sideeffect "%rust_present", "=r"() convergent
+  store volatile i32 %present, ptr %out
+  %next = add i32 %trip, 1
+  %more = icmp ult i32 %next, %trips
+  br i1 %more, label %head, label %end
+end:
   ret void
 }

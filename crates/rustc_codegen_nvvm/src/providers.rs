@@ -12,7 +12,7 @@ use rustc_span::{Ident, Symbol};
 use rustc_target::callconv::{ArgAbi, FnAbi, PassMode};
 
 use crate::frontend::attrs::TOOL;
-use crate::frontend::{grid_constants, host_filled};
+use crate::frontend::{grid_constants, host_filled, loops};
 
 static STOCK: OnceLock<queries::Providers> = OnceLock::new();
 
@@ -37,6 +37,12 @@ pub(crate) fn install(providers: &mut Providers) {
     };
     // The runtime's panic handler stands in when no crate has one.
     providers.extern_queries.missing_lang_items = |_, _| &[];
+    // Lanes meet behind an inner loop only while it is a loop of its own.
+    providers.queries.mir_built = |tcx, id| {
+        let mut body = (stock().mir_built)(tcx, id).steal();
+        loops::keep_heads(tcx, &mut body);
+        tcx.alloc_steal_mir(body)
+    };
     // A grid constant is not the kernel's own to write.
     providers.queries.optimized_mir =
         |tcx, id| grid_constants::protect(tcx, id, (stock().optimized_mir)(tcx, id));

@@ -1,4 +1,5 @@
-//! `step_by` on ranges of integers, which the backend defines anew, does all that `core`'s own does.
+//! The iterators that the backend defines anew do all that `core`'s own do: `step_by`, `reduce`, the folds of `a..=b`, and
+//! the `next` of filters.
 
 //@ program
 
@@ -62,7 +63,79 @@ macro_rules! backwards {
     )*};
 }
 
+/// Takes from both ends, and then folds what is left, with an early end and without.
+fn drain(digest: &mut Digest, make: &dyn Fn() -> Box<dyn Ends>) {
+    for skipped in [0, 1, 3, usize::MAX] {
+        let mut items = make();
+        add(digest, items.nth(opaque(skipped)));
+        add(digest, Some(items.len()));
+        add(digest, items.next_back());
+        add(digest, items.nth_back(opaque(skipped)));
+        add(digest, items.next());
+        add(digest, Some(items.len()));
+    }
+}
+
+trait Ends: DoubleEndedIterator<Item = u32> + ExactSizeIterator {}
+impl<I: DoubleEndedIterator<Item = u32> + ExactSizeIterator> Ends for I {}
+
+macro_rules! folds {
+    ($digest:ident, $items:expr) => {
+        let weigh = |all: u32, it: u32| all.wrapping_mul(31) ^ it;
+        let mut items = $items;
+        add($digest, items.find(|it| it % 5 == 0));
+        add($digest, items.rfind(|it| it % 3 == 0));
+        add($digest, Some(items.fold(1, weigh)));
+        add($digest, Some($items.rfold(1, weigh)));
+        add($digest, $items.reduce(weigh));
+        add($digest, $items.filter(|it| it % 3 != 1).reduce(weigh));
+        add($digest, $items.filter(|it| it % 2 == 0).max_by_key(|it| it % 4));
+        add($digest, $items.filter_map(|it| it.checked_sub(7)).min_by_key(|it| it % 4));
+        for it in $items.filter(|it| it % 3 == 0).filter_map(|it| it.checked_sub(4)) {
+            add($digest, Some(it));
+        }
+    };
+}
+
+static WORDS: [u32; 11] = [9, 4, 15, 22, 7, 30, 1, 12, 6, 25, 18];
+
+macro_rules! indexed {
+    ($($name:literal: |$words:ident| $items:expr, $word:expr;)*) => {$(
+        show($name, &|digest| {
+            for (length, skipped) in [(0, 0), (1, 0), (11, 0), (11, 3), (10, 9), (6, 6), (6, usize::MAX)] {
+                for step in [1, 2, 4, 11, usize::MAX] {
+                    let $words = &WORDS[..opaque(length)];
+                    let steps = move || $items.skip(opaque(skipped)).step_by(opaque(step)).map($word);
+                    drain(digest, &move || Box::new(steps()));
+                    folds!(digest, steps());
+                }
+            }
+        });
+    )*};
+}
+
 fn main() {
+    indexed! {
+        "slice": |words| words.iter(), |it| *it;
+        "zip": |words| words.iter().zip(&WORDS[2..]).enumerate(), |(i, (p, q))| i as u32 + p * q;
+        "windows": |words| words.windows(2), |it| it[0] * 64 + it[1];
+    }
+    show("effects of items that are passed by", &|digest| {
+        let mut calls = 0;
+        add(digest, WORDS.iter().map(|it| (calls += it, *it).1).skip(opaque(2)).step_by(opaque(3)).last());
+        add(digest, Some(calls));
+        let mut words = WORDS;
+        words.iter_mut().skip(opaque(1)).step_by(opaque(4)).for_each(|it| *it += 100);
+        words.into_iter().for_each(|it| add(digest, Some(it)));
+    });
+    show("inclusive", &|digest| {
+        for (start, end) in [(0, 0), (1, 0), (3, 20), (u32::MAX - 9, u32::MAX), (5, 5), (4, 5)] {
+            folds!(digest, (opaque(start)..=opaque(end)));
+            let mut items = opaque(start)..=opaque(end);
+            add(digest, Some(items.any(|it| it == end)));
+            add(digest, Some(items.is_empty()));
+        }
+    });
     forwards!(u8 i8 u16 i32 u32 i64 usize);
     backwards!(u8 i8 i32 u32 isize usize);
 }

@@ -142,6 +142,36 @@ const MUTANTS: &[Mutant] = &[
         right: "b.select(is_reached, condition, Value::bool(false))",
         wrong: "condition",
     },
+    Mutant {
+        name: "join-latches forgets what the loop around a search carries",
+        file: "optimize/latches.rs",
+        right: "phi.add_incoming(phi, latch)",
+        wrong: "phi.add_incoming(phi.ty().zero(), latch)",
+    },
+    Mutant {
+        name: "unroll takes the fewest trips for the only count",
+        file: "analysis/trips.rs",
+        right: "!can_hold(staying)",
+        wrong: "true",
+    },
+    Mutant {
+        name: "merge-checks loads an element that may not exist",
+        file: "optimize/checks/hoisting.rs",
+        right: "tests.is_some_and(|blocks| blocks.iter().any(dominates))",
+        wrong: "true",
+    },
+    Mutant {
+        name: "reload-in-loops loads again what may have changed",
+        file: "optimize/reloads.rs",
+        right: "is_never_written(it.operand(0))",
+        wrong: "true",
+    },
+    Mutant {
+        name: "close-matches gives each arm the next one's value",
+        file: "optimize/matches.rs",
+        right: "closed.add_case(switch.case_value(index), targets[index])",
+        wrong: "closed.add_case(switch.case_value(index + 1), targets[index])",
+    },
 ];
 
 pub(super) fn run() -> Result<Tally> {

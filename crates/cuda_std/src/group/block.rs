@@ -47,7 +47,16 @@ static WRITERS: DeviceCell<u32> = DeviceCell::uninit();
 #[cfg_attr(target_os = "cuda", nvvm::address_space(shared))]
 static IS_RAGGED: DeviceCell<u32> = DeviceCell::uninit();
 
-/// Publishes the `total` of this warp's last lane, and combines those of the warps in the mask `wanted`, in order.
+/// Whether the compiler has found that the block has whole warps, and that all its threads get here together.
+#[inline(always)]
+fn is_whole() -> bool {
+    let answer: u32;
+    // SAFETY: it only computes.
+    unsafe { ptx!("mov.b32 {}, 0; /* rust_whole_block */", out(reg32) answer, options(nomem)) };
+    answer != 0
+}
+
+/// Publishes the `total` of this warp's last lane, and combines those of the first `wanted` warps, in order.
 #[inline(always)]
 fn exchange<T: Pod>(total: T, wanted: u32, combine: impl Fn(T, T) -> T) -> Option<T> {
     const {
@@ -59,6 +68,34 @@ fn exchange<T: Pod>(total: T, wanted: u32, combine: impl Fn(T, T) -> T) -> Optio
     let is_last = present & lanemask_gt() == 0;
     if is_last {
         partials[warp as usize].store(total);
+    }
+    let result = if is_whole() {
+        thread::sync_threads();
+        let count = wanted.min(thread::block_size() / 32);
+        (count > 0).then(|| {
+            if count <= 8 {
+                in_registers(partials, count, combine)
+            } else {
+                in_a_tree(partials, count, combine)
+            }
+        })
+    } else {
+        let writers = writers(warp, present, is_last) & !u32::MAX.unbounded_shl(wanted);
+        match writers & writers.wrapping_add(1) | IS_RAGGED.load() {
+            _ if writers == 0 => None,
+            0 => Some(in_a_tree(partials, writers.count_ones(), combine)),
+            _ => one_by_one(partials, writers, combine),
+        }
+    };
+    // The next call's writes must wait for these reads.
+    thread::sync_threads();
+    result
+}
+
+/// Waits for the other warps, and gives a bit for each that has not exited.
+#[inline(always)]
+fn writers(warp: u32, present: u32, is_last: bool) -> u32 {
+    if is_last {
         WRITERS.store(0);
         IS_RAGGED.store(0);
     }
@@ -70,15 +107,17 @@ fn exchange<T: Pod>(total: T, wanted: u32, combine: impl Fn(T, T) -> T) -> Optio
         IS_RAGGED.store(1);
     }
     thread::sync_threads();
-    let writers = WRITERS.load() & wanted;
-    let result = match writers & writers.wrapping_add(1) | IS_RAGGED.load() {
-        _ if writers == 0 => None,
-        0 => Some(in_a_tree(partials, writers.count_ones(), combine)),
-        _ => one_by_one(partials, writers, combine),
-    };
-    // The next call's writes must wait for these reads.
-    thread::sync_threads();
-    result
+    WRITERS.load()
+}
+
+/// As [`in_a_tree`], to the bit, for up to eight. Each thread works alone, which is quicker than shuffles.
+#[inline(always)]
+fn in_registers<T: Pod>(partials: &[DeviceCell<T>; 32], count: u32, combine: impl Fn(T, T) -> T) -> T {
+    let one = |index: u32| partials[if index < count { index } else { 0 } as usize].load();
+    let join = |left: T, right: T, start: u32| if start < count { combine(left, right) } else { left };
+    let two = |start: u32| join(one(start), one(start + 1), start + 1);
+    let four = |start: u32| join(two(start), two(start + 2), start + 2);
+    join(four(0), four(4), 4)
 }
 
 /// Combines the first `count` of `partials`, at least one, in order. A whole warp calls it.
@@ -110,10 +149,10 @@ fn one_by_one<T: Pod>(
     values.reduce(combine)
 }
 
-/// The mask of the warps before this one.
+/// How many warps come before this one.
 #[inline(always)]
 fn earlier_warps() -> u32 {
-    !u32::MAX.wrapping_shl(thread::rank_in_block() / 32)
+    thread::rank_in_block() / 32
 }
 
 impl Block {
@@ -121,28 +160,28 @@ impl Block {
     #[doc(alias = "BlockReduce")]
     #[inline(always)]
     pub fn reduce<T: Pod>(value: T, combine: impl Fn(T, T) -> T) -> T {
-        exchange(Warp::reduce(value, &combine), u32::MAX, combine).unwrap_or(value)
+        exchange(Warp::reduce(value, &combine), 32, combine).unwrap_or(value)
     }
 
     /// The sum of `value` over the block. Every thread gets the same bits, and integers wrap.
     #[doc(alias = "BlockReduce")]
     #[inline(always)]
     pub fn sum<T: Summand>(value: T) -> T {
-        exchange(Warp::sum(value), u32::MAX, T::plus).unwrap_or(value)
+        exchange(Warp::sum(value), 32, T::plus).unwrap_or(value)
     }
 
     /// The least `value` in the block. A NaN is ignored.
     #[doc(alias = "BlockReduce")]
     #[inline(always)]
     pub fn min<T: Summand>(value: T) -> T {
-        exchange(Warp::min(value), u32::MAX, T::lesser).unwrap_or(value)
+        exchange(Warp::min(value), 32, T::lesser).unwrap_or(value)
     }
 
     /// The greatest `value` in the block. A NaN is ignored.
     #[doc(alias = "BlockReduce")]
     #[inline(always)]
     pub fn max<T: Summand>(value: T) -> T {
-        exchange(Warp::max(value), u32::MAX, T::greater).unwrap_or(value)
+        exchange(Warp::max(value), 32, T::greater).unwrap_or(value)
     }
 
     /// Combines `value` over the threads up to and including this one, earlier threads on the left. `combine` is

@@ -6,8 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{immediate_dominators, reverse_postorder};
 use super::lanes::ignored_lane;
-use super::{Flow, register_name};
+use super::{Flow, intrinsic_name, register_name};
 use crate::llvm::{Block, Opcode, Slot, Value};
+
+/// An address that passes through more is of unknown origin.
+const MOST_PHIS: usize = 8;
 
 /// The blocks from which a function can return.
 pub(crate) fn returning_blocks(function: Value) -> FxHashSet<Block> {
@@ -23,11 +26,18 @@ pub(crate) fn returning_blocks(function: Value) -> FxHashSet<Block> {
 
 /// The blocks that every thread runs equally often, in the same order.
 pub(crate) fn uniform_blocks(kernel: Value) -> FxHashSet<Block> {
-    undivided(kernel, differs_by_thread, |value| value.users().collect())
+    undivided(kernel, Leavers::Count, differs_by_thread, |value| value.users().collect())
+}
+
+/// What is made of the threads that return at once from a branch outside any loop.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Leavers {
+    Count,
+    AreIgnored,
 }
 
 /// The same for the lanes of each warp, if a block's side along x is a multiple of 32.
-pub(crate) fn whole_warp_blocks(kernel: Value) -> FxHashSet<Block> {
+pub(crate) fn whole_warp_blocks(kernel: Value, leavers: Leavers) -> FxHashSet<Block> {
     // The operand that each user takes no note of. One that ignores the lane in a sum depends on the other terms instead.
     let (mut ignored, mut dependents) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
     for (user, (operand, terms)) in kernel.instructions().filter_map(|it| Some((it, ignored_lane(it)?))) {
@@ -38,7 +48,7 @@ pub(crate) fn whole_warp_blocks(kernel: Value) -> FxHashSet<Block> {
         let is_row = || register_name(it).is_some_and(|name| name == "tid.y" || name == "tid.z");
         differs_by_thread(it) && !ignored.contains_key(&it) && !is_row()
     };
-    undivided(kernel, differs_by_lane, |value| {
+    undivided(kernel, leavers, differs_by_lane, |value| {
         let users = value.users().filter(|user| ignored.get(user) != Some(&value));
         users.chain(dependents.get(&value).into_iter().flatten().copied()).collect()
     })
@@ -47,12 +57,21 @@ pub(crate) fn whole_warp_blocks(kernel: Value) -> FxHashSet<Block> {
 /// The blocks behind no branch on a value that `differs`, or on what `depends` on one.
 fn undivided(
     kernel: Value,
+    leavers: Leavers,
     differs: impl Fn(Value) -> bool,
     depends: impl Fn(Value) -> Vec<Value>,
 ) -> FxHashSet<Block> {
     let (flow, mut returning) = (Flow::of(kernel), returning_blocks(kernel));
     returning.retain(|&block| flow.is_reachable(block));
-    let onward = |block: Block| block.successors().filter(|next| returning.contains(next));
+    let is_ignored = |from: Block, to: Block| {
+        let is_idle =
+            |it: Value| it.is(Opcode::Ret) || intrinsic_name(it).is_some_and(|name| name == "lifetime.end");
+        leavers == Leavers::AreIgnored && flow.loop_of(from).is_none() && to.instructions().all(is_idle)
+    };
+    let (returning, is_ignored) = (&returning, &is_ignored);
+    let onward = |block: Block| {
+        block.successors().filter(move |&next| returning.contains(&next) && !is_ignored(block, next))
+    };
     let joins = joins(&flow);
 
     let mut uniform = returning.clone();
@@ -118,11 +137,25 @@ fn differs_by_thread(instruction: Value) -> bool {
 }
 
 /// Whether an address lies in a kernel's `&T` or `&[T]` of plain data.
-pub(crate) fn is_never_written(mut address: Value) -> bool {
-    while address.is(Opcode::Gep) {
-        address = address.operand(0);
+pub(crate) fn is_never_written(address: Value) -> bool {
+    let is_read_only = |parameter: Value| {
+        let Some(slot) = parameter.param_index().map(Slot::Param) else { return false };
+        let function = parameter.param_owner();
+        function.is_kernel() && ["noalias", "readonly"].iter().all(|name| function.attr(slot, name).is_some())
+    };
+    // An iterator's pointer goes round a loop.
+    let (mut pending, mut seen) = (vec![address], Vec::new());
+    while let Some(address) = pending.pop() {
+        match address.opcode() {
+            Some(Opcode::Gep) => pending.push(address.operand(0)),
+            Some(Opcode::Phi) if seen.contains(&address) => {}
+            Some(Opcode::Phi) if seen.len() < MOST_PHIS => {
+                seen.push(address);
+                pending.extend(address.operands());
+            }
+            _ if is_read_only(address) => {}
+            _ => return false,
+        }
     }
-    let Some(slot) = address.param_index().map(Slot::Param) else { return false };
-    let function = address.param_owner();
-    function.is_kernel() && ["noalias", "readonly"].iter().all(|name| function.attr(slot, name).is_some())
+    true
 }

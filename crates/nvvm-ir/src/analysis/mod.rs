@@ -17,7 +17,9 @@ mod trips;
 
 pub(crate) use conditions::{Term, comparison, intrinsic_name, terms};
 pub(crate) use counter::Counter;
-pub(crate) use divergence::{is_never_written, joins, returning_blocks, uniform_blocks, whole_warp_blocks};
+pub(crate) use divergence::{
+    Leavers, is_never_written, joins, returning_blocks, uniform_blocks, whole_warp_blocks,
+};
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use interval::Interval;
 pub(crate) use lanes::is_multiple_of_32;
@@ -25,5 +27,5 @@ pub(crate) use launch::{register_name, special_register};
 pub(crate) use origin::{Origin, origin};
 pub(crate) use ranges::{Ranges, is_tracked};
 pub(crate) use reach::{reachable, reachable_up_to};
-pub(crate) use slices::{original_parameter, slices};
-pub(crate) use trips::{constant_trips, evaluate};
+pub(crate) use slices::{Slice, original_parameter, slices};
+pub(crate) use trips::{certain_trips, constant_trips, evaluate};

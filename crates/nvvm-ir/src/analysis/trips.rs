@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Flow, Loop};
-use crate::llvm::{Builder, Opcode, Value};
+use super::{Flow, Interval, Loop, Ranges, is_tracked};
+use crate::llvm::{Block, Builder, Opcode, Value};
 
 /// The number of times that a loop's header runs, if constants alone end the loop within `limit` of them.
 pub(crate) fn constant_trips(flow: &Flow, target: &Loop, limit: u32) -> Option<u32> {
@@ -36,6 +36,56 @@ pub(crate) fn constant_trips(flow: &Flow, target: &Loop, limit: u32) -> Option<u
         }
     }
     None
+}
+
+/// The number of trips, at most `limit`, after which a loop's latch ends it wherever in their intervals its counters start.
+/// That of `(t..1024).step_by(256)` is 4, in a block of 256 threads.
+pub(crate) fn certain_trips(ranges: &Ranges<'_>, target: &Loop, limit: u32) -> Option<u32> {
+    let &[latch] = &target.latches[..] else { return None };
+    let &[entry] = &target.header.predecessors().filter(|&it| it != latch).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let test = latch.terminator().condition().filter(|it| it.is_instruction() && it.is(Opcode::ICmp))?;
+    let targets: Vec<_> = latch.successors().map(|next| target.contains(next)).collect();
+    let staying = if targets[0] { test.int_cmp() } else { test.int_cmp().inverse() };
+    let mut trip = Trip { ranges, target, entry, phis: FxHashMap::default() };
+    for number in (1..=limit).take_while(|_| targets[0] != targets[1]) {
+        let from = if number == 1 { entry } else { latch };
+        let carried =
+            |phi: Value| Some((phi, trip.interval(phi.incoming().iter().find(|it| it.1 == from)?.0, 0)?));
+        trip.phis = target.header.phis().filter_map(carried).collect();
+        let (left, right) = (trip.interval(test.operand(0), 0)?, trip.interval(test.operand(1), 0)?);
+        let can_hold = |predicate| left.satisfying(predicate, right, test.operand(0).ty().bits()).is_some();
+        if can_hold(staying.inverse()) {
+            return (!can_hold(staying)).then_some(number);
+        }
+    }
+    None
+}
+
+/// The intervals of a loop's arithmetic on one trip.
+struct Trip<'a> {
+    ranges: &'a Ranges<'a>,
+    target: &'a Loop,
+    entry: Block,
+    phis: FxHashMap<Value, Interval>,
+}
+
+impl Trip<'_> {
+    fn interval(&self, value: Value, depth: u32) -> Option<Interval> {
+        if !is_tracked(value) || depth > 4 {
+            return None;
+        } else if !value.is_instruction() || !self.target.contains(value.block()) {
+            return self.ranges.at(value, self.entry);
+        }
+        let operand = |index| self.interval(value.operand(index), depth + 1);
+        match value.opcode()? {
+            Opcode::Phi => self.phis.get(&value).copied(),
+            Opcode::ZExt => operand(0),
+            opcode if opcode.is_binary() => Some(operand(0)?.binary(opcode, operand(1)?, value.ty().bits())),
+            _ => None,
+        }
+    }
 }
 
 /// Runs a loop that computes only with constants. Gives each instruction of its last trip, with its value.

@@ -11,6 +11,9 @@ use crate::llvm::{Attr, Builder, Memory, Module, Slot, Type, Value};
 /// `void (i32 count)` in a loop's body: unroll that loop `count` times, or fully for 0.
 pub const UNROLL: &str = "rust.unroll";
 
+/// `void ()` in the head of a loop that looks for an iterator's next item: it may become one with the loop around it.
+pub const SEARCH: &str = "rust.search";
+
 /// `i32 (i64)`: a parameter that a precondition has found small. LLVM would undo a `trunc`, and forget that.
 pub(crate) const SMALL_PARAMETER: &str = "rust.small.parameter";
 

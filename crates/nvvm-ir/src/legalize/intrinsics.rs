@@ -17,7 +17,10 @@ const HINTS: &[&str] = &[
 ];
 
 pub(crate) fn rewrite(module: &Module, config: &Config) {
-    module.calls_of(intrinsics::UNROLL).into_iter().for_each(Value::erase);
+    [intrinsics::UNROLL, intrinsics::SEARCH]
+        .into_iter()
+        .flat_map(|hint| module.calls_of(hint))
+        .for_each(Value::erase);
     // An expansion may use simpler intrinsics, which need expanding in turn.
     let mut changed = true;
     while std::mem::take(&mut changed) {

@@ -4,52 +4,133 @@
 
 use indexmap::IndexMap;
 
-use crate::analysis::{Flow, is_never_written, slices};
+use crate::analysis::{Flow, Slice, is_never_written, slices};
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
 
 /// The widest load of a GPU.
 const WIDEST: u64 = 16;
 
+/// As much of an element as one load can take.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Part {
+    element: Value,
+    start: u64,
+    size: u64,
+}
+
+struct Fields<'a> {
+    module: &'a Module,
+    flow: Flow,
+    slices: Vec<Slice>,
+}
+
 pub(crate) fn load_together(module: &Module, kernel: Value) {
-    let (flow, slices) = (Flow::of(kernel), slices(kernel));
-    // The loads of each aligned part of each element, with their offsets in that part, in order.
-    let mut groups = IndexMap::<_, Vec<_>>::new();
-    for load in flow.order.iter().flat_map(|block| block.instructions()).filter(|it| it.is(Opcode::Load)) {
-        let Some((element, offset)) = field_of(module, load.operand(0)) else { continue };
-        let Some(slice) = slices.iter().find(|slice| slice.start == element.operand(0)) else { continue };
-        let (size, part) = (module.size_of(element.gep_type()), slice.align.min(WIDEST));
-        let is_word = matches!(load.ty().bits(), 32 | 64) && !load.ty().is_ptr() && load.is_simple();
-        let is_inside =
-            size == slice.readable_size && size % part == 0 && offset + module.size_of(load.ty()) <= size;
-        if is_word
-            && is_inside
-            && part >= 8
-            && offset % module.size_of(load.ty()) == 0
-            && is_never_written(element)
-        {
-            groups.entry((element, offset / part * part, part)).or_default().push((load, offset % part));
-        }
-    }
-    for ((element, start, part), loads) in groups {
-        let first = loads[0].0;
-        let later: Vec<_> =
-            loads.into_iter().filter(|(load, _)| flow.dominates(first.block(), load.block())).collect();
-        // libnvvm joins the loads of one block by itself.
-        if later.iter().all(|(load, _)| load.block() == first.block()) {
-            continue;
-        }
-        let (b, word) = (Builder::before(first), Type::int(32));
-        let whole = b.load(word.vector(part as u32 / 4), b.offset(element, Value::u64(start)), part as u32);
-        let fields: Vec<_> =
-            later.iter().map(|&(load, offset)| field(&b, whole, offset / 4, load.ty())).collect();
-        later.into_iter().zip(fields).for_each(|((load, _), field)| load.replace_with(field));
+    let fields = Fields { module, flow: Flow::of(kernel), slices: slices(kernel) };
+    let groups = fields.groups();
+    let has_moved =
+        fields.loads().into_iter().filter_map(|load| fields.load_on_each_way(load, &groups)).count() > 0;
+    for (part, loads) in if has_moved { fields.groups() } else { groups } {
+        fields.join(part, loads);
     }
 }
 
-fn field(b: &Builder, words: Value, index: u64, ty: Type) -> Value {
-    let low = b.extract_lane(words, index);
-    let wide = || b.pack(low.ty().vector(2), &[low, b.extract_lane(words, index + 1)]);
-    b.reinterpret(if ty.bits() == 64 { wide() } else { low }, ty)
+impl Fields<'_> {
+    fn loads(&self) -> Vec<Value> {
+        let instructions = self.flow.order.iter().flat_map(|block| block.instructions());
+        instructions.filter(|it| it.is(Opcode::Load) && it.is_simple()).collect()
+    }
+
+    /// The part that holds a value of this type, this far past an address, and the value's offset in it.
+    fn part(&self, address: Value, further: u64, ty: Type) -> Option<(Part, u64)> {
+        let (element, offset) = field_of(self.module, address)?;
+        let slice = self.slices.iter().find(|slice| slice.start == element.operand(0))?;
+        let (whole, size) = (self.module.size_of(element.gep_type()), slice.align.min(WIDEST));
+        let (offset, length) = (offset + further, self.module.size_of(ty));
+        let is_field =
+            (ty.is_int() && matches!(ty.bits(), 8 | 16)) || (matches!(ty.bits(), 32 | 64) && !ty.is_ptr());
+        let is_inside = whole == slice.readable_size && whole % size == 0 && offset + length <= whole;
+        (is_field
+            && is_inside
+            && size >= 4
+            && size > length
+            && offset % length == 0
+            && is_never_written(element))
+        .then_some((Part { element, start: offset / size * size, size }, offset % size))
+    }
+
+    /// The loads of each part, in order, with their offsets in it.
+    fn groups(&self) -> IndexMap<Part, Vec<(Value, u64)>> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        for load in self.loads() {
+            if let Some((part, offset)) = self.part(load.operand(0), 0, load.ty()) {
+                groups.entry(part).or_default().push((load, offset));
+            }
+        }
+        groups
+    }
+
+    /// Moves a load from whichever element a search has found to each way there, if each has read that part already.
+    fn load_on_each_way(&self, load: Value, groups: &IndexMap<Part, Vec<(Value, u64)>>) -> Option<()> {
+        let address = load.operand(0);
+        let is_step = address.is_instruction() && address.is(Opcode::Gep) && address.operand_count() == 2;
+        let (found, further) = match is_step {
+            true => (address.operand(0), constant_step(self.module, address)?),
+            false => (address, 0),
+        };
+        let ways = (found.is_instruction() && found.is(Opcode::Phi)).then(|| found.incoming())?;
+        let is_read = |&(start, from): &(Value, _)| {
+            let first = self.part(start, further, load.ty()).and_then(|it| Some(groups.get(&it.0)?[0].0));
+            first.is_some_and(|first| self.flow.dominates(first.block(), from))
+        };
+        if ways.len() < 2 || !ways.iter().all(is_read) {
+            return None;
+        }
+        // A switch may have several edges from one block, which must bring the same value.
+        let mut loaded = IndexMap::new();
+        for &(start, from) in &ways {
+            let (b, align) = (Builder::before(from.terminator()), self.module.size_of(load.ty()) as u32);
+            let (element, offset) = field_of(self.module, start)?;
+            loaded
+                .entry(from)
+                .or_insert_with(|| b.load(load.ty(), b.offset(element, Value::u64(offset + further)), align));
+        }
+        let edges: Vec<_> = ways.iter().map(|&(_, from)| (loaded[&from], from)).collect();
+        load.replace_uses_with(Builder::before(found).phi(load.ty(), &edges));
+        Some(())
+    }
+
+    fn join(&self, Part { element, start, size }: Part, mut loads: Vec<(Value, u64)>) {
+        let first = loads[0].0;
+        loads.retain(|(load, _)| self.flow.dominates(first.block(), load.block()));
+        // libnvvm joins the loads of one block by itself, but takes bytes apart in twice the instructions.
+        let has_bytes = loads.iter().filter(|(load, _)| load.ty().bits() == 8).count() > 1;
+        if !has_bytes && loads.iter().all(|(load, _)| load.block() == first.block()) {
+            return;
+        }
+        let (b, word) = (Builder::before(first), Type::int(32));
+        let ty = if size == 4 { word } else { word.vector(size as u32 / 4) };
+        // The precondition may know better, and libnvvm then joins neighbouring parts.
+        let known =
+            loads.iter().filter(|it| it.1 == 0 && it.0.block() == first.block()).map(|it| it.0.align());
+        let whole = b.load(ty, b.offset(element, Value::u64(start)), known.fold(size as u32, u32::max));
+        let fields: Vec<_> =
+            loads.iter().map(|&(load, offset)| field(&b, whole, offset, load.ty())).collect();
+        loads.into_iter().zip(fields).for_each(|((load, _), field)| load.replace_with(field));
+    }
+}
+
+fn field(b: &Builder, words: Value, offset: u64, ty: Type) -> Value {
+    let low = if words.ty().is_int() { words } else { b.extract_lane(words, offset / 4) };
+    match ty.bits() {
+        64 => b.reinterpret(b.pack(low.ty().vector(2), &[low, b.extract_lane(words, offset / 4 + 1)]), ty),
+        32 => b.reinterpret(low, ty),
+        _ => b.resize(b.lshr(low, Value::u32(offset as u32 % 4 * 8)), ty, false),
+    }
+}
+
+/// The bytes by which a `getelementptr` with one index goes forwards, if they are constant.
+fn constant_step(module: &Module, address: Value) -> Option<u64> {
+    Some(u64::from(u32::try_from(address.operand(1).as_uint()?).ok()?) * module.size_of(address.gep_type()))
 }
 
 /// An address as the instruction that indexes an array, and a constant offset into the element.
@@ -63,10 +144,7 @@ pub(super) fn field_of(module: &Module, address: Value) -> Option<(Value, u64)> 
     };
     let address = simple(address)?;
     match address.operand(1).as_uint() {
-        Some(count) => Some((
-            simple(address.operand(0))?,
-            u64::from(u32::try_from(count).ok()?) * module.size_of(address.gep_type()),
-        )),
+        Some(_) => Some((simple(address.operand(0))?, constant_step(module, address)?)),
         None => Some((address, 0)),
     }
 }

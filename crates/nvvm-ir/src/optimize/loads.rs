@@ -43,7 +43,7 @@ fn start_early_in(block: Block) {
     }
 }
 
-fn is_slow(instruction: Value) -> bool {
+pub(super) fn is_slow(instruction: Value) -> bool {
     let callee = instruction.called_function().map(Value::name).unwrap_or_default();
     let is_long = |name: String| name == "sqrt" || libdevice::for_intrinsic(&name).is_some();
     instruction.is(Opcode::FDiv)

@@ -20,6 +20,7 @@ pub(crate) mod panics;
 pub(crate) mod precondition;
 pub(crate) mod presence;
 pub(crate) mod registers;
+pub(crate) mod reloads;
 pub(crate) mod shared;
 pub(crate) mod slots;
 pub(crate) mod small_arrays;

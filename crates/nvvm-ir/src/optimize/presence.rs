@@ -6,14 +6,21 @@
 use rustc_hash::FxHashMap;
 
 use super::checks::Check;
+use super::llvm_passes;
 use crate::analysis::{Flow, returning_blocks};
-use crate::intrinsics::libdevice;
-use crate::llvm::{Opcode, Value, ValueKind};
+use crate::intrinsics::{SYSTEM_CALLS, is_built_in};
+use crate::llvm::{Opcode, Value};
 
 /// It stands in the text of `cuda_std`'s question.
 const MARK: &str = "%rust_present";
+const BLOCK_MARK: &str = "rust_whole_block";
 
 pub(crate) fn ask_once(function: Value) {
+    // No later pass learns more about the block.
+    let open: Vec<_> = function.instructions().filter(|&it| is_block_question(it)).collect();
+    if open.into_iter().map(|it| it.replace_with(Value::u32(0))).count() > 0 {
+        llvm_passes::remove_dead_paths(function);
+    }
     if function.instructions().filter(|&it| is_question(it)).nth(1).is_none() {
         return;
     }
@@ -24,7 +31,9 @@ pub(crate) fn ask_once(function: Value) {
             match (is_question(instruction), answer) {
                 (true, Some(answer)) => instruction.replace_with(answer),
                 (true, None) => answer = Some(instruction),
-                (false, _) => answer = answer.filter(|_| !may_exit(instruction)),
+                (false, _) => {
+                    answer = answer.filter(|_| !may_exit(instruction) && !runs_other_code(instruction))
+                }
             }
         }
         let onward: Vec<_> = block.successors().filter(|next| returning.contains(next)).collect();
@@ -41,10 +50,25 @@ pub(super) fn is_question(instruction: Value) -> bool {
     instruction.calls_asm() && instruction.callee().asm_text().contains(MARK)
 }
 
-fn may_exit(instruction: Value) -> bool {
-    let callee = instruction.is(Opcode::Call).then(|| instruction.callee());
-    callee.is_some_and(|callee| match callee.kind() {
-        ValueKind::Asm => callee.asm_text().contains("exit") || callee.asm_text().contains("ret"),
-        _ => !["llvm.", "nvvm.", libdevice::PREFIX].iter().any(|prefix| callee.name().starts_with(prefix)),
-    })
+/// Whether an instruction asks if all threads of the block are known to get there together, in whole warps.
+pub(super) fn is_block_question(instruction: Value) -> bool {
+    instruction.calls_asm() && instruction.callee().asm_text().contains(BLOCK_MARK)
+}
+
+/// Whether an instruction itself may end its thread, other than with the whole launch.
+pub(super) fn may_exit(instruction: Value) -> bool {
+    let text = if instruction.calls_asm() { instruction.callee().asm_text() } else { String::new() };
+    let is_known = |name: String| {
+        (is_built_in(&name) && name != "nvvm.exit") || SYSTEM_CALLS.iter().any(|call| call.0 == name)
+    };
+    text.split(|letter: char| !letter.is_alphanumeric()).any(|word| ["exit", "ret", "call"].contains(&word))
+        || instruction
+            .called_function()
+            .is_some_and(|callee| callee.is_declaration() && !is_known(callee.name()))
+}
+
+fn runs_other_code(instruction: Value) -> bool {
+    instruction.is(Opcode::Call)
+        && !instruction.calls_asm()
+        && !instruction.called_function().is_some_and(Value::is_declaration)
 }

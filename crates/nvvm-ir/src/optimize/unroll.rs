@@ -4,9 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::checks::{Check, is_convergent};
 use super::llvm_passes;
-use crate::analysis::{Flow, Loop, constant_trips, evaluate, intrinsic_name};
+use crate::analysis::{
+    Counter, Flow, Loop, Ranges, certain_trips, constant_trips, evaluate, intrinsic_name, returning_blocks,
+};
 use crate::intrinsics::UNROLL;
-use crate::llvm::{Module, Opcode, Value};
+use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
 
 /// How many levels of a nest of loops can be unrolled.
 const ROUNDS: usize = 4;
@@ -14,6 +16,8 @@ const ROUNDS: usize = 4;
 const DEEPEST_NEST: usize = 8;
 /// The most trips that are unrolled without being asked for.
 const MOST_TRIPS: u32 = 128;
+/// The most of those that a thread's share of a tile may have.
+const MOST_SHARES: usize = 16;
 /// The most instructions that a loop may become for the sake of its checks, and of an array.
 const CHECKED_BUDGET: usize = 1200;
 const ARRAY_BUDGET: usize = 12_000;
@@ -48,7 +52,7 @@ pub(crate) fn worthwhile(module: &Module, function: Value) {
         if fold_constant_loops(function) {
             llvm_passes::after_unrolling(function);
         }
-        let has_constant_loops = request_worthwhile(module, function);
+        let has_constant_loops = request_worthwhile(module, function) || request_strided(function);
         if has_constant_loops {
             llvm_passes::unroll_requested(function);
         } else if !unroll_bounded(module, function) {
@@ -66,6 +70,34 @@ fn fold_constant_loops(function: Value) -> bool {
     let results: Vec<_> = innermost.filter_map(|target| evaluate(target, MOST_TRIPS)).flatten().collect();
     results.iter().for_each(|&(instruction, value)| instruction.replace_uses_with(value));
     !results.is_empty()
+}
+
+/// Asks for the loops to be unrolled in which each thread takes the same share of a tile, and says whether there are any.
+fn request_strided(function: Value) -> bool {
+    let flow = Flow::of(function);
+    let strides = |target: &&Loop| {
+        flow.is_innermost(target)
+            && !target.has_unrolling_request()
+            && target.header.phis().any(|it| Counter::of(target, it).is_some_and(|it| it.step > Some(1)))
+            && constant_trips(&flow, target, MOST_TRIPS).is_none()
+    };
+    let loops: Vec<_> = flow.loops.iter().filter(strides).collect();
+    let Some(ranges) = (!loops.is_empty()).then(|| Ranges::of(&flow)).flatten() else { return false };
+    let affordable =
+        |target: &Loop| (CHECKED_BUDGET / target.instructions().count()).clamp(1, MOST_SHARES) as u32;
+    let counted: Vec<_> =
+        loops.into_iter().filter_map(|it| Some((it, certain_trips(&ranges, it, affordable(it))?))).collect();
+    for &(target, trips) in &counted {
+        let (latch, b) = (target.latches[0], Builder::before(target.header.start()));
+        let entries = target.header.predecessors().filter(|&it| it != latch);
+        let count = b.phi(Type::int(32), &entries.map(|from| (Value::u32(1), from)).collect::<Vec<_>>());
+        count.add_incoming(b.add(count, Value::u32(1)), latch);
+        let predicate =
+            if latch.successors().next() == Some(target.header) { IntCmp::Ne } else { IntCmp::Eq };
+        latch.terminator().set_operand(0, b.icmp(predicate, count, Value::u32(trips)));
+        target.request_unrolling(0);
+    }
+    !counted.is_empty()
 }
 
 /// Unrolls the loops whose trips vary but are always few, and says whether there were any. Only LLVM can tell which they are.
@@ -89,7 +121,7 @@ fn unroll_bounded(module: &Module, function: Value) -> bool {
 
 /// Asks for the constant loops that are worth it to be unrolled fully, and says whether there are any.
 fn request_worthwhile(module: &Module, function: Value) -> bool {
-    let flow = Flow::of(function);
+    let (flow, returning) = (Flow::of(function), returning_blocks(function));
     let mut any = false;
     for target in flow.loops.iter().filter(|it| !it.has_unrolling_request()) {
         let budget = if target.instructions().any(|it| indexes_small_array(module, it) && !reads_table(it)) {
@@ -121,7 +153,18 @@ fn request_worthwhile(module: &Module, function: Value) -> bool {
             flow.loops.iter().filter(is_inner).all(is_counted)
                 || target.instructions().any(|it| indexes_by(it, target))
         };
-        if constant_trips(&flow, target, affordable).is_some() && helps() {
+        // If the constant is only the length of an array that stays in memory, most copies would never run.
+        let may_end_early = || {
+            let is_open = |(from, to): (Block, Block)| {
+                returning.contains(&to)
+                    && from.terminator().condition().is_some_and(|it| ingredients(it).is_none())
+            };
+            let accesses = || target.instructions().filter(|&it| indexes_small_array(module, it));
+            target.exits().any(is_open)
+                && accesses().next().is_some()
+                && accesses().all(|it| !is_only_counted(&flow, it))
+        };
+        if constant_trips(&flow, target, affordable).is_some() && helps() && !may_end_early() {
             target.request_unrolling(0);
             any = true;
         }

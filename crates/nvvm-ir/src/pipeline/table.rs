@@ -9,8 +9,8 @@ use crate::legalize::{
 };
 use crate::optimize::{
     barriers, cells, checks, choices, constants, copies, fields, idioms, inlining, latches, llvm_passes,
-    loads, matches, narrowing, panics, precondition, presence, registers, shared, slots, small_arrays,
-    spaces, traps, unroll, whole_warps,
+    loads, matches, narrowing, panics, precondition, presence, registers, reloads, shared, slots,
+    small_arrays, spaces, traps, unroll, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -97,7 +97,9 @@ const OPTIMIZE: &[Pass] = &[
     })
     .in_release(),
     pass("llvm-o2", "Runs LLVM's inliner and standard optimiser", |it| {
-        llvm_passes::standard(&it.module, inlining::restrain_llvm(&it.module));
+        shared::as_generic(&it.module, || {
+            llvm_passes::standard(&it.module, inlining::restrain_llvm(&it.module))
+        });
     })
     .in_release(),
     pass("inclusive-ranges", "Makes the counter of `a..=b` an ordinary one", |it| {
@@ -170,7 +172,7 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("merge-checks", "Joins the checks of straight-line code", |it| {
         for function in it.functions_with_checks() {
-            checks::runs::merge_all(function, &it.slow_blocks);
+            checks::runs::merge_all(&it.module, function, &it.slow_blocks);
         }
     })
     .in_release(),
@@ -213,6 +215,10 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(spaces::name_in_atomics)
     })
     .in_release(),
+    pass("reload-in-loops", "Loads again in a long loop what would hold many registers", |it| {
+        it.hot_functions().for_each(|function| reloads::into_long_loops(&it.module, function));
+    })
+    .in_release(),
     pass("early-loads", "Starts loads before slow arithmetic", |it| {
         it.hot_functions().for_each(loads::start_early)
     })
@@ -239,6 +245,10 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("gather-registers", "Lets a light kernel with deferred checks use more registers", |it| {
         registers::allow_more(&it.module);
+    })
+    .in_release(),
+    pass("close-matches", "Makes the last arm of an exhaustive `match` its default", |it| {
+        it.hot_functions().for_each(matches::close)
     })
     .in_release(),
     pass("remove-unused", "Removes unused symbols, and merges equal constants", |it| {

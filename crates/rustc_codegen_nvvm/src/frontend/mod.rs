@@ -8,6 +8,7 @@ pub(crate) mod edits;
 pub(crate) mod grid_constants;
 pub(crate) mod host_filled;
 pub(crate) mod library;
+pub(crate) mod loops;
 pub(crate) mod modules;
 pub(crate) mod old_header;
 pub(crate) mod symbols;

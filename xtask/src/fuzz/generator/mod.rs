@@ -4,6 +4,7 @@
 //! `out`. It may panic, wrap and never end. It never looks at what Rust leaves open: a NaN's bits, or which zero `min`
 //! picks. `../prelude.rs.in` has what it may name.
 
+mod chains;
 mod data;
 mod expressions;
 mod grids;
@@ -99,7 +100,8 @@ impl Writer {
         self.scope.is_uniform = shape.has_barriers;
         self.scope.exits.extend((!shape.has_barriers).then(|| "break 'kernel".to_owned()));
         let block = self.block(|_| {});
-        (shape, block, if self.tape.chance(10) { self.edges() } else { String::new() })
+        let edges = if self.tape.chance(10) { self.edges() } else { String::new() };
+        (shape, block, edges + &if self.tape.chance(40) { self.chain() } else { String::new() })
     }
 
     fn fresh(&mut self, stem: &str) -> String {

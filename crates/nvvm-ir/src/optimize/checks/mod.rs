@@ -7,6 +7,7 @@
 mod affine;
 pub(super) mod copy;
 mod deferral;
+mod hoisting;
 pub(crate) mod loops;
 pub(crate) mod runs;
 pub(crate) mod sinking;

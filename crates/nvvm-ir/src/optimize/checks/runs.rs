@@ -7,25 +7,29 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::copy::{Copies, rename_edge};
+use super::hoisting::Hoisting;
 use super::{Check, all, can_speculate, comparison, is_convergent};
 use crate::analysis::{Flow, original_parameter, slices};
-use crate::llvm::{Block, Builder, IntCmp, Opcode, Value, ValueKind};
+use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Value, ValueKind};
 
 /// The most instructions in one run. It bounds the size of the copy.
 const LONGEST_RUN: usize = 4000;
 /// Indices further apart than this are tested separately.
 const WIDEST_SPAN: i128 = 1 << 24;
 
-pub(crate) fn merge_all(function: Value, slow: &FxHashSet<Block>) {
+pub(crate) fn merge_all(module: &Module, function: Value, slow: &FxHashSet<Block>) {
     // Copies may at most double the function.
     let mut budget = function.instructions().count() + LONGEST_RUN;
-    let mut merged = FxHashSet::default();
-    for block in Flow::of(function).order {
+    let (flow, mut merged) = (Flow::of(function), FxHashSet::default());
+    let mut hoisting = Hoisting::new(module, &flow);
+    for &block in &flow.order {
         if let Some(first) = Check::at(block).filter(|_| !slow.contains(&block) && !merged.contains(&block)) {
+            hoisting.pull_above(&first);
             let run = Run::starting_at(first, &merged, budget.min(LONGEST_RUN));
             if run.hoisted.len() > 1 {
                 budget -= run.size;
                 merged.extend(run.hoisted.iter().map(|check| check.block));
+                run.hoisted.iter().for_each(|check| hoisting.note(check, first.next));
                 run.merge();
             }
         }

@@ -93,6 +93,9 @@ impl<'tcx> Bx<'_, 'tcx> {
             "llvm.rust.unroll" => {
                 expect("void(i32)").map(|()| self.ll.call_named(intrinsics::UNROLL, result, args))
             }
+            "llvm.rust.search" => {
+                expect("void()").map(|()| self.ll.call_named(intrinsics::SEARCH, result, args))
+            }
             "llvm.rust.ldg" => expect("void(ptr,ptr,i64,i64)").map(|()| self.read_only_copy(args)),
             "llvm.rust.cell.load" | "llvm.rust.cell.store" => {
                 expect("void(ptr,ptr,i64,i64)")?;

@@ -1,0 +1,146 @@
+//! Iterator chains and the data that they walk leave the loops and loads that their twins in C++ would.
+
+//@ pipeline: release
+
+use cuda_std::group::Block;
+use cuda_std::prelude::*;
+
+shared!(static TILE: [u32; 1024]);
+
+// CHECK-LABEL: .entry share_of_a_range$fast
+// CHECK-NOT: bra
+// CHECK-COUNT-4: st.shared
+// CHECK: bar.sync
+#[kernel(block_dim(256))]
+pub fn share_of_a_range(words: &[u32], mut out: OutSlice<u32>) {
+    let t = thread::thread_idx_x() as usize;
+    for i in (t..1024).step_by(256) {
+        TILE[i].store(words[i]);
+    }
+    thread::sync_threads();
+    out.get_mut().into_iter().for_each(|(_, out)| *out = TILE[1023 - t].load());
+}
+
+// CHECK-LABEL: .entry share_of_an_iterator
+// CHECK-NOT: bra
+// CHECK-COUNT-4: st.shared
+// CHECK: bar.sync
+#[kernel(block_dim(256))]
+pub fn share_of_an_iterator(out: &DeviceCell<u32>) {
+    let t = thread::thread_idx_x() as usize;
+    for cell in TILE.iter().skip(t).step_by(256) {
+        cell.store(t as u32);
+    }
+    thread::sync_threads();
+    out.store(TILE[1023 - t].load());
+}
+
+// CHECK-LABEL: .entry greatest_below$fast
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn greatest_below(mut out: OutSlice<u32>, bound: u32) {
+    let Some((i, out)) = out.get_mut() else { return };
+    let keys: [u32; 16] = core::array::from_fn(|k| (i as u32 ^ k as u32).wrapping_mul(0x9e37_79b9));
+    *out = keys.iter().copied().filter(|&key| key < bound).max().unwrap_or(0);
+}
+
+// CHECK-LABEL: .entry over_a_filter$fast
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn over_a_filter(mut out: OutSlice<u32>, bound: u32) {
+    let Some((i, out)) = out.get_mut() else { return };
+    let keys: [u32; 16] = core::array::from_fn(|k| (i as u32 ^ k as u32).wrapping_mul(0x9e37_79b9));
+    let mut hash = 1u32;
+    for key in keys.iter().filter(|&&key| key < bound) {
+        hash = hash.rotate_left(5) ^ key;
+    }
+    *out = hash;
+}
+
+// CHECK-LABEL: .entry one_body_for_the_last
+// CHECK: ld.shared
+// CHECK-NOT: ld.shared
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn one_body_for_the_last(out: &DeviceCell<u32>, reach: u32) {
+    TILE[thread::thread_idx_x() as usize].store(reach);
+    let place = |ahead: u32| (0..3).fold(ahead, |it, _| (it ^ it >> 7).wrapping_mul(77)) as usize % 1024;
+    out.store((1..=reach).take_while(|&ahead| TILE[place(ahead)].load() == 0).count() as u32);
+}
+
+// CHECK-LABEL: .entry a_loop_in_a_loop
+// CHECK: $L__BB{{[0-9_]+}}:
+// CHECK: mul.lo.s32 {{.*}}77777
+// CHECK-NOT: 1013
+// CHECK: bra $L__BB
+#[kernel]
+pub fn a_loop_in_a_loop(out: &DeviceCell<u32>) {
+    let mut candidate = thread::thread_idx_x();
+    loop {
+        while (candidate ^ candidate >> 3).wrapping_mul(77777) >> 30 != 0 {
+            candidate += 1;
+        }
+        if candidate.wrapping_mul(candidate) % 1013 == 5 {
+            break out.store(candidate);
+        }
+        candidate += 2;
+    }
+}
+
+#[repr(C, align(16))]
+pub struct Slot {
+    key: u32,
+    values: [u32; 3],
+}
+
+// CHECK-LABEL: .entry a_probe$fast
+// CHECK-NOT: ld.global.nc.u32
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn a_probe(table: &[Slot], mut out: OutSlice<u32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    let mut place = i;
+    let found = loop {
+        match &table[place & (table.len() - 1)] {
+            slot if slot.key == i as u32 => break slot,
+            Slot { key: 0, .. } => return,
+            _ => place += 1,
+        }
+    };
+    *out = found.values.iter().product();
+}
+
+#[repr(C, align(16))]
+pub struct Code([u8; 16]);
+
+// CHECK-LABEL: .entry bytes_of_a_record$fast
+// CHECK: ld.global.nc.v4.u32
+// CHECK-NOT: {{b16|u16}}
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn bytes_of_a_record(codes: &[Code], mut out: OutSlice<u32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = codes[i].0.iter().map(|&byte| TILE[usize::from(byte)].load()).sum();
+}
+
+// CHECK-LABEL: .entry corners$fast
+// CHECK: {{(ld.global.nc.u32([^@]*$[[:space:]])+[[:blank:]]*){2}ld.global.nc.u32}}
+// CHECK: {{(ld.global.nc.f32([^@]*$[[:space:]])+[[:blank:]]*){2}ld.global.nc.f32}}
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn corners(triangles: &[[u32; 3]], heights: &[f32], mut out: OutSlice<f32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = triangles[i].iter().map(|&corner| heights[corner as usize]).sum();
+}
+
+// CHECK-LABEL: .entry a_whole_block
+// CHECK-NOT: {{[[:blank:]](atom|red)[.]}}
+// CHECK-COUNT-2: bar.sync
+// CHECK-NOT: bar
+// CHECK: {{^[}]$}}
+#[kernel(block_dim(16, 8))]
+pub fn a_whole_block(out: &DeviceCell<f32>) {
+    out.store(Block::sum(thread::rank_in_block() as f32));
+}

@@ -1,0 +1,104 @@
+//! Iterator chains and other everyday forms for which the compiler has its own `core` or a pass. One may end a kernel.
+
+use super::{Writer, observe};
+
+impl Writer {
+    pub(super) fn chain(&mut self) -> String {
+        let kinds: &[fn(&mut Self) -> String] = &[
+            Self::strided_slice,
+            Self::filtered,
+            Self::share_of_tile,
+            Self::two_gathers,
+            Self::preloaded,
+            Self::each_variant,
+        ];
+        self.tape.pick(kinds)(self)
+    }
+
+    fn words(&mut self) -> &'static str {
+        self.tape.pick(&[
+            "a.iter().copied()",
+            "a[..n.min(a.len())].iter().copied()",
+            "a.iter().zip(places).map(|(p, q)| p ^ q)",
+            "b.iter().enumerate().map(|(i, &v)| i as u32 ^ v as u32)",
+            "a.chunks_exact(2).map(|it| it[1])",
+            "(x as u32 % 9..=n as u32 % 40)",
+        ])
+    }
+
+    fn consumed(&mut self, items: &str) -> String {
+        let value = match self.tape.below(5) {
+            0 => "max().unwrap_or(5)",
+            1 => "min_by_key(|it| it % 7).unwrap_or(6)",
+            2 => "fold(1u32, |all, it| { tick!(); mix(all, it as u64) })",
+            3 => "take_while(|it| it % 11 != 3).count()",
+            _ => return format!("for it in {items} {{\ntick!();\n{}}}\n", observe("it", "u32")),
+        };
+        observe(&format!("{items}.{value}"), "u64")
+    }
+
+    fn strided_slice(&mut self) -> String {
+        let source =
+            self.tape.pick(&["a.iter()", "a.iter().zip(places)", "b.iter().enumerate()", "a.windows(2)"]);
+        let word = match source {
+            "a.iter()" => "*it",
+            "a.windows(2)" => "it[0] ^ it[1] << 1",
+            "a.iter().zip(places)" => "it.0 ^ it.1",
+            _ => "it.0 as u32 ^ *it.1 as u32",
+        };
+        let (skipped, step) = (self.tape.pick(&["x", "x % 8", "0"]), self.tape.pick(&["3", "8", "s.max(1)"]));
+        let after = self.tape.pick(&["", "", ".rev()", ".skip(n % 4)"]);
+        self.consumed(&format!("{source}.skip({skipped}).step_by({step}){after}.map(|it| {word})"))
+    }
+
+    fn filtered(&mut self) -> String {
+        let filter = self.tape.pick(&[
+            "filter(|it| it % 3 != 1)",
+            "filter(|&it| it > y as u32).filter(|it| it & 4 == 0)",
+            "filter_map(|it| a.get(it as usize % 64).copied())",
+            "filter(|it| it & 1 == 0).enumerate().map(|(i, it)| it ^ i as u32)",
+        ]);
+        let words = self.words();
+        self.consumed(&format!("{words}.{filter}"))
+    }
+
+    /// A loop whose trips are the same from every start, or just not.
+    fn share_of_tile(&mut self) -> String {
+        let (starts, end) = (self.tape.pick(&[4, 4, 5]), self.tape.pick(&[16, 16, 15, 17, 4]));
+        format!("for k in (x % {starts}..{end}).step_by(4) {{\n{}}}\n", observe("a[k]", "u32"))
+    }
+
+    fn two_gathers(&mut self) -> String {
+        let (first, second) = (self.index(), self.index());
+        let between = self.tape.pick(&["", "assert!(p % 5 != 0);\n", "out[0] = p;\n"]);
+        let third = self.tape.pick(&["places[q as usize]", "a[p as usize + q as usize]"]);
+        format!(
+            "let p = a[places[{first}] as usize];\n{between}let q = places[{second}];\n{}",
+            observe(&format!("(p ^ {third})"), "u32")
+        )
+    }
+
+    /// Eight words that a long loop needs, and may overwrite where they came from.
+    fn preloaded(&mut self) -> String {
+        let source = self.tape.pick(&["a", "out"]);
+        let rounds: String = (0..48)
+            .map(|round| {
+                format!("sum = (sum ^ sum >> 7).wrapping_mul(77).wrapping_add(held[{}]);\n", round % 8)
+            })
+            .collect();
+        format!(
+            "if let Some(&held) = {source}.first_chunk::<8>() {{\nfor k in 0..n {{\ntick!();\n{rounds}\
+             if let Some(it) = out.get_mut(k % 8) {{ *it = sum }}\n}}\n}}\n"
+        )
+    }
+
+    /// A `match` with no `_`, whose arms are too dear to be selects.
+    fn each_variant(&mut self) -> String {
+        let word = self.integer("u32");
+        format!(
+            "match black_box(Item::of({word})) {{\nItem::Empty => sum ^= a[x % 4],\n\
+             Item::Small(v) => sum = sum / (v as u32 + 1),\nItem::Pair(_, w) => out[0] = w,\n\
+             Item::Maybe(_) => sum ^= places[0],\n}}\n"
+        )
+    }
+}
