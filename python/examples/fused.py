@@ -66,7 +66,7 @@ def _(logits: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
 @torch.library.custom_op("rust::cross_entropy_backward", mutates_args=())
 def cross_entropy_backward(d_losses: Tensor, logits: Tensor, targets: Tensor, log_sums: Tensor) -> Tensor:
     (rows, classes), d_logits = logits.shape, logits.new_empty(logits.shape)
-    kernel = kernels.cross_entropy_backward.configure(grid=rows * -(-classes // 2048), block=128)
+    kernel = kernels.cross_entropy_backward.configure(grid=rows * -(-classes // 4096), block=128)
     kernel(d_losses.contiguous(), logits, targets, log_sums, d_logits)
     return d_logits
 

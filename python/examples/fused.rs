@@ -134,9 +134,9 @@ pub fn cross_entropy(
     let (Some(row), [_, width]) = (losses.row(), logits.shape()) else { return };
     // The sum is of exponentials less the greatest logit so far, so that one pass does and nothing overflows.
     let (mut greatest, mut sum) = (f32::MIN, 0.0);
-    for start in (0..width).step_by(4 * Block::size() as usize) {
+    for start in (0..width).step_by(2 * Block::size() as usize) {
         unroll!(1);
-        let lanes = load::<4>(logits, row, start, f32::NEG_INFINITY).map(Pack::lanes);
+        let lanes = load::<2>(logits, row, start, f32::NEG_INFINITY).map(Pack::lanes);
         let lanes = lanes.as_flattened().iter().copied();
         let next = lanes.clone().fold(greatest, f32::max);
         sum = lanes.fold(sum * exp(greatest - next), |sum, logit| sum + exp(logit - next));
@@ -157,7 +157,7 @@ pub fn cross_entropy(
     }
 }
 
-/// The gradient of `cross_entropy`. Each block takes 2,048 columns, and the blocks of a row follow one another.
+/// The gradient of `cross_entropy`. Each block takes 4,096 columns, and the blocks of a row follow one another.
 #[kernel(block_dim(128))]
 pub fn cross_entropy_backward(
     d_losses: &[f32],
@@ -166,20 +166,22 @@ pub fn cross_entropy_backward(
     log_sums: &[f32],
     d_logits: GridView<DeviceCell<Pack>>,
 ) {
-    let ([_, width], block, span) = (logits.shape(), thread::block_idx_x(), 2 * Block::size());
+    let ([_, width], block, span) = (logits.shape(), thread::block_idx_x(), 4 * Block::size());
     let parts = (width as u32).div_ceil(span);
     let (row, start) = ((block / parts) as usize, (block % parts * span) as usize);
     let (packs, target, log_sum, d_loss) =
-        (load::<2>(logits, row, start, 0.0), targets[row], log_sums[row], d_losses[row]);
+        (load::<4>(logits, row, start, 0.0), targets[row], log_sums[row], d_losses[row]);
     let d_loss = if target == IGNORED { 0.0 } else { d_loss };
-    for (pack, column) in packs.into_iter().zip(columns::<2>(start)) {
+    let (target_column, target_lane) = (target as usize / LANES, target as usize % LANES);
+    for (pack, column) in packs.into_iter().zip(columns::<4>(start)) {
         unroll!();
-        let mut chances = pack.lanes().map(|logit| exp(logit - log_sum));
-        if target as usize / LANES == column {
-            chances = from_fn(|i| chances[i] - f32::from(i == target as usize % LANES));
-        }
         if column < width {
-            d_logits[[row, column]].store(Pack::from_fn(|i| chances[i] * d_loss));
+            let (chances, slot) = (pack.lanes().map(|logit| exp(logit - log_sum)), &d_logits[[row, column]]);
+            slot.store(Pack::from_fn(|i| chances[i] * d_loss));
+            // One thread of a row stores twice, so that the others need not look for the target.
+            if column == target_column {
+                slot.store(Pack::from_fn(|i| (chances[i] - f32::from(i == target_lane)) * d_loss));
+            }
         }
     }
 }
