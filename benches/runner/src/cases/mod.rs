@@ -8,6 +8,7 @@ mod batch_5;
 mod batch_6;
 mod batch_7;
 mod batch_8;
+mod batch_9;
 mod classic;
 
 use fastrand::Rng;
@@ -84,6 +85,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_6", kernels: batch_6::KERNELS, case: batch_6::case },
     Group { name: "batch_7", kernels: batch_7::KERNELS, case: batch_7::case },
     Group { name: "batch_8", kernels: batch_8::KERNELS, case: batch_8::case },
+    Group { name: "batch_9", kernels: batch_9::KERNELS, case: batch_9::case },
 ];
 
 impl Group {
