@@ -59,6 +59,56 @@ pub fn over_a_filter(mut out: OutSlice<u32>, bound: u32) {
     *out = hash;
 }
 
+// CHECK-LABEL: .entry found_in_an_array
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn found_in_an_array(keys: &[u32], out: &DeviceCell<u32>) {
+    let mut counts = [(0, 0u32); 4];
+    for &key in keys {
+        if let Some(entry) = counts.iter_mut().find(|entry| entry.0 == key || entry.1 == 0) {
+            *entry = (key, entry.1 + 1);
+        }
+    }
+    out.store(counts.iter().map(|(key, count)| key * count).sum());
+}
+
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum Step {
+    Push(f32),
+    Add,
+    Root,
+}
+
+// CHECK-LABEL: .entry a_stack_machine
+// CHECK-NOT: {{local.[bsu]64}}
+// CHECK-NOT: setp.{{eq|ne}}.s32 {{.*}}, 2;
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn a_stack_machine(steps: &[Step], out: &DeviceCell<f32>) {
+    let mut stack = ([1.0f32; 32], 0usize);
+    for &step in steps {
+        match step {
+            Step::Push(value) => (stack.0[stack.1], stack.1) = (value, stack.1 + 1),
+            Step::Add => {
+                (stack.0[stack.1 - 2], stack.1) = (stack.0[stack.1 - 2] + stack.0[stack.1 - 1], stack.1 - 1)
+            }
+            Step::Root => stack.0[stack.1 - 1] = stack.0[stack.1 - 1].sqrt(),
+        }
+    }
+    out.store(stack.0[0]);
+}
+
+// CHECK-LABEL: .entry outside_a_view$fast
+// CHECK-NOT: setp.{{eq|ne}}.s64
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn outside_a_view(image: GridView<f32>, mut out: OutSlice<f32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = image.get([i / 64, i % 64]).copied().unwrap_or(0.0);
+}
+
 // CHECK-LABEL: .entry one_body_for_the_last
 // CHECK: ld.shared
 // CHECK-NOT: ld.shared

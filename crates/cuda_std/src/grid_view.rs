@@ -19,7 +19,8 @@ impl<const D: usize> Layout<D> {
         let (y, x) = (D - 2, D - 1);
         if at[0] < self.shape[0] && at[y] < self.shape[y] && at[x] < self.shape[x] {
             let row = if D == 3 { at[0] * self.shape[y] + at[y] } else { at[y] };
-            return Some(row * self.pitch + at[x]);
+            // SAFETY: the element is in a slice. Without the promise, LLVM would test its address for null.
+            return Some(unsafe { (row * self.pitch).unchecked_add(at[x]) });
         }
         None
     }

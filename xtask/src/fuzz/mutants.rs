@@ -137,6 +137,12 @@ const MUTANTS: &[Mutant] = &[
         wrong: "(0..count.max(2) - 1).map(choice).collect()",
     },
     Mutant {
+        name: "select-elements takes each reference for one to the first",
+        file: "optimize/references.rs",
+        right: "(offset - first) / stride",
+        wrong: "0",
+    },
+    Mutant {
         name: "flatten-matches runs an arm that is not reached",
         file: "optimize/matches.rs",
         right: "b.select(is_reached, condition, Value::bool(false))",

@@ -129,7 +129,7 @@ fn field(b: &Builder, words: Value, offset: u64, ty: Type) -> Value {
 }
 
 /// The bytes by which a `getelementptr` with one index goes forwards, if they are constant.
-fn constant_step(module: &Module, address: Value) -> Option<u64> {
+pub(super) fn constant_step(module: &Module, address: Value) -> Option<u64> {
     Some(u64::from(u32::try_from(address.operand(1).as_uint()?).ok()?) * module.size_of(address.gep_type()))
 }
 

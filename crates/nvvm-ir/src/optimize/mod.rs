@@ -19,6 +19,7 @@ pub(crate) mod narrowing;
 pub(crate) mod panics;
 pub(crate) mod precondition;
 pub(crate) mod presence;
+mod references;
 pub(crate) mod registers;
 pub(crate) mod reloads;
 pub(crate) mod shared;

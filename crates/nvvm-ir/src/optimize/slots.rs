@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::llvm_passes;
 use crate::analysis::symbolic::Model;
-use crate::analysis::{Flow, intrinsic_name};
-use crate::llvm::{Builder, Module, Opcode, Type, Value};
+use crate::analysis::{Flow, Interval, Ranges, intrinsic_name};
+use crate::llvm::{Block, Builder, Module, Opcode, Type, Value};
 
 /// The most bytes that are taken off either end.
 const MOST_BYTES: u64 = 128;
@@ -19,7 +19,8 @@ pub(crate) fn split(module: &Module, function: Value) {
     let flow = (!slots.is_empty()).then(|| Flow::of(function)).filter(Flow::is_reducible);
     let Some(flow) = flow else { return };
     let mut model = Model::new(module, &flow, flow.order[0]);
-    let cuts: Vec<_> = slots.iter().map(|slot| slot.array(&mut model)).collect();
+    let ranges = Ranges::of(&flow);
+    let cuts: Vec<_> = slots.iter().map(|slot| slot.array(module, &mut model, ranges.as_ref())).collect();
     let mut any = false;
     for (slot, array) in slots.iter().zip(cuts).filter(|(slot, array)| *array != (0, slot.size)) {
         // Splitting one slot may have replaced the copies between it and this one.
@@ -103,7 +104,7 @@ impl Slot {
     }
 
     /// The bytes that computed addresses may reach, widened so that no load or store crosses their ends.
-    fn array(&self, model: &mut Model<'_>) -> (u64, u64) {
+    fn array(&self, module: &Module, model: &mut Model<'_>, ranges: Option<&Ranges<'_>>) -> (u64, u64) {
         let scalars = || self.fixed.iter().filter(|it| !it.0.user.is(Opcode::Call));
         let mut cuts: Vec<_> =
             scalars().flat_map(|&(access, offset)| [offset, offset + access.size]).collect();
@@ -114,8 +115,11 @@ impl Slot {
             self.computed.iter().all(|access| {
                 let last = high.checked_sub(access.size);
                 let address = access.user.operand(access.operand);
+                let reach =
+                    ranges.and_then(|ranges| self.reach(module, ranges, address, access.user.block()));
                 last.is_some_and(|last| {
-                    model.is_offset_within(address, self.start, (low, last), access.user.block())
+                    reach.is_some_and(|it| low <= it.low && it.high <= last)
+                        || model.is_offset_within(address, self.start, (low, last), access.user.block())
                 })
             })
         };
@@ -124,6 +128,20 @@ impl Slot {
         cuts.retain(|&cut| cut > low && cut < self.size && cut + MOST_BYTES >= self.size);
         cuts.reverse();
         (low, cuts[..cuts.partition_point(|&cut| holds(low, cut))].last().copied().unwrap_or(self.size))
+    }
+
+    /// The offsets that an address has in a block, if each index on the way there has an interval.
+    fn reach(&self, module: &Module, ranges: &Ranges<'_>, address: Value, block: Block) -> Option<Interval> {
+        if address == self.start {
+            return Some(Interval::new(0, 0));
+        }
+        let is_step = address.is(Opcode::Gep)
+            && address.operand_count() == 2
+            && address.operand(1).ty() == Type::int(64);
+        let index = is_step.then(|| ranges.at(address.operand(1), block))??;
+        let size = module.size_of(address.gep_type());
+        let bytes = index.binary(Opcode::Mul, Interval::new(size, size), 64);
+        Some(self.reach(module, ranges, address.operand(0), block)?.binary(Opcode::Add, bytes, 64))
     }
 
     /// Moves the fixed accesses outside `low..high` to a second slot of the same layout.

@@ -3,7 +3,7 @@
 //! One such index sends every access of the array to local memory. An index past the array is undefined behaviour, so
 //! the elements are all that it can reach.
 
-use super::llvm_passes;
+use super::{llvm_passes, references};
 use crate::analysis::{Flow, intrinsic_name};
 use crate::llvm::{Builder, IntCmp, Module, Opcode, Type, Value};
 
@@ -13,6 +13,7 @@ const MOST_ELEMENTS: u64 = 16;
 const MEMORY_COST: usize = 6;
 
 pub(crate) fn select_elements(module: &Module, function: Value) {
+    references::to_indices(module, function);
     let slots: Vec<_> = function.entry_block().instructions().filter(|it| it.is(Opcode::Alloca)).collect();
     let Some(flow) = (!slots.is_empty()).then(|| Flow::of(function)) else { return };
     let worthwhile: Vec<_> =

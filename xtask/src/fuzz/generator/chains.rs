@@ -11,6 +11,7 @@ impl Writer {
             Self::two_gathers,
             Self::preloaded,
             Self::each_variant,
+            Self::found_in_array,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -89,6 +90,18 @@ impl Writer {
         format!(
             "if let Some(&held) = {source}.first_chunk::<8>() {{\nfor k in 0..n {{\ntick!();\n{rounds}\
              if let Some(it) = out.get_mut(k % 8) {{ *it = sum }}\n}}\n}}\n"
+        )
+    }
+
+    /// A reference into a small array, or none, outlives the search for it.
+    fn found_in_array(&mut self) -> String {
+        let (length, search) = (self.tape.pick(&[2, 3, 4]), self.tape.pick(&["find", "rfind"]));
+        format!(
+            "let mut pairs = [(1u32, 0u32); {length}];\nfor &key in a.iter().take(n) {{\ntick!();\n\
+             let found = pairs.iter_mut().{search}(|pair| pair.0 == key % 5 || pair.1 == 0);\n\
+             sum = mix(sum, found.is_some() as u64);\n\
+             if let Some(pair) = found {{ *pair = (key % 5, pair.1 + 1) }}\n}}\n\
+             for (key, count) in pairs {{ sum = mix(sum, key as u64 + 8 * count as u64) }}\n"
         )
     }
 
