@@ -57,6 +57,7 @@ impl Map<'_> {
 shared!(static PARTIALS: [[f32; TERMS]; THREADS / 32]);
 
 /// Lengths are in voxels, and a pose is the rows of a 3 by 4 matrix.
+#[allow(clippy::needless_range_loop, reason = "it walks a triangle")]
 #[kernel(block_dim(256))]
 pub fn lidar_match(
     points: &[F32x4],

@@ -69,6 +69,7 @@ fn profile(layer: &Layer, curve: &[Sample; BINS], depth: f32) -> Option<(Gaussia
 
 shared!(static SPOTS: [Spot; TILE]);
 
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel(block_dim(16, 8))]
 pub fn proton_dose(
     depths: &[f32],

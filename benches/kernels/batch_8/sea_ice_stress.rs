@@ -30,6 +30,7 @@ impl Strain {
 }
 
 /// Velocities are at the corners, and so are the lengths of the edges that run east and north from them.
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel]
 pub fn sea_ice_stress(
     ice: &[Ice],

@@ -73,6 +73,7 @@ const GRAVITY: f32 = 9.81;
 /// Below this sliding speed, friction is viscous.
 const CREEP: f32 = 0.01;
 
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel(block_dim(128))]
 pub fn grain_contacts(
     spheres: &[Sphere],

@@ -25,6 +25,7 @@ fn interpolate(trace: &[F32x2], at: f32) -> Option<(f32, f32)> {
     Some((before.x + t * (after.x - before.x), before.y + t * (after.y - before.y)))
 }
 
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel(block_dim(8, 32))]
 pub fn ultrasound_image(
     echoes: &[F32x2],

@@ -58,6 +58,7 @@ impl Fuel {
     }
 }
 
+#[allow(clippy::too_many_arguments, reason = "they are those of the C++ kernel")]
 #[kernel(block_dim(32, 8))]
 pub fn wildfire_front(
     ground: &[Ground],

@@ -40,7 +40,7 @@ pub(crate) fn install(providers: &mut Providers) {
     // Lanes meet behind an inner loop only while it is a loop of its own.
     providers.queries.mir_built = |tcx, id| {
         let mut body = (stock().mir_built)(tcx, id).steal();
-        loops::keep_heads(tcx, &mut body);
+        loops::keep_heads(tcx, id, &mut body);
         tcx.alloc_steal_mir(body)
     };
     // A grid constant is not the kernel's own to write.

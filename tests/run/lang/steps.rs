@@ -114,7 +114,17 @@ macro_rules! indexed {
     )*};
 }
 
+/// More than half the steps that rustc allows a constant.
+const COUNTED: u32 = {
+    let mut count = 0;
+    while count < 1_010_000 {
+        count += 1;
+    }
+    count
+};
+
 fn main() {
+    show("a long constant", &|digest| add(digest, Some(COUNTED)));
     indexed! {
         "slice": |words| words.iter(), |it| *it;
         "zip": |words| words.iter().zip(&WORDS[2..]).enumerate(), |(i, (p, q))| i as u32 + p * q;
@@ -130,7 +140,7 @@ fn main() {
     });
     show("inclusive", &|digest| {
         for (start, end) in [(0, 0), (1, 0), (3, 20), (u32::MAX - 9, u32::MAX), (5, 5), (4, 5)] {
-            folds!(digest, (opaque(start)..=opaque(end)));
+            folds!(digest, opaque(start)..=opaque(end));
             let mut items = opaque(start)..=opaque(end);
             add(digest, Some(items.any(|it| it == end)));
             add(digest, Some(items.is_empty()));
