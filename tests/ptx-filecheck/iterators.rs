@@ -83,7 +83,6 @@ pub enum Step {
 
 // CHECK-LABEL: .entry a_stack_machine
 // CHECK-NOT: {{local.[bsu]64}}
-// CHECK-NOT: setp.{{eq|ne}}.s32 {{.*}}, 2;
 // CHECK: {{^[}]$}}
 #[kernel]
 pub fn a_stack_machine(steps: &[Step], out: &DeviceCell<f32>) {

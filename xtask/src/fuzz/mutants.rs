@@ -172,12 +172,6 @@ const MUTANTS: &[Mutant] = &[
         right: "is_never_written(it.operand(0))",
         wrong: "true",
     },
-    Mutant {
-        name: "close-matches gives each arm the next one's value",
-        file: "optimize/matches.rs",
-        right: "closed.add_case(switch.case_value(index), targets[index])",
-        wrong: "closed.add_case(switch.case_value(index + 1), targets[index])",
-    },
 ];
 
 pub(super) fn run() -> Result<Tally> {

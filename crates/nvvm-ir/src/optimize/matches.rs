@@ -48,22 +48,6 @@ pub(crate) fn flatten(function: Value) {
     }
 }
 
-/// Makes the last arm of each exhaustive `match` its default. libnvvm would test for it, and branch to a trap otherwise.
-pub(crate) fn close(function: Value) {
-    let is_exhaustive = |it: &Value| {
-        let is_impossible = |block: Block| block.first().is_some_and(|it| it.is(Opcode::Unreachable));
-        it.is(Opcode::Switch)
-            && it.successors().count() > 1
-            && it.successors().next().is_some_and(is_impossible)
-    };
-    for switch in function.blocks().map(Block::terminator).filter(is_exhaustive).collect::<Vec<_>>() {
-        let targets = Vec::from_iter(switch.successors());
-        let closed = Builder::before(switch).switch(switch.operand(0), targets[targets.len() - 1]);
-        (1..targets.len() - 1).for_each(|index| closed.add_case(switch.case_value(index), targets[index]));
-        switch.erase();
-    }
-}
-
 /// Makes one branch and some selects of a switch whose cases only pick values, though its default does more.
 fn join_cases(switch: Value) -> Option<()> {
     let (head, targets) = (switch.block(), Vec::from_iter(switch.successors()));

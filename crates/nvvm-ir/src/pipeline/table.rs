@@ -235,10 +235,6 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(|function| cells::joining::join(&it.module, function));
     })
     .in_release(),
-    pass("close-matches", "Makes the last arm of an exhaustive `match` its default", |it| {
-        it.hot_functions().for_each(matches::close)
-    })
-    .in_release(),
     pass("isolate-panics", "Keeps the ways to a panic from holding warps apart", |it| {
         it.hot_functions().for_each(panics::isolate)
     })
