@@ -5,8 +5,10 @@ use std::f64::consts::{PI, TAU};
 
 use fastrand::Rng;
 
-use super::Argument::{self, Float, Length, Output, Size, Word};
-use super::{Case, Element, between, bytes, floats, linear, records, unit, words};
+use super::Argument::{Float, Length, Output, Size, Word};
+use super::{
+    Case, Element, between, bytes, float_records, floats, linear, records, unit, wide_records, words,
+};
 
 pub(super) const KERNELS: &[&str] = &[
     "skin_mesh",
@@ -35,16 +37,6 @@ pub(super) fn case(kernel: &str, rng: &mut Rng, small: bool) -> Case {
         "route_two_opt" => route_two_opt(rng, small),
         _ => unreachable!("{kernel} is not in this batch"),
     }
-}
-
-/// An input whose elements are `size` floats each.
-fn float_records(values: impl IntoIterator<Item = f32>, size: usize) -> Argument {
-    records(values.into_iter().map(f32::to_bits).collect(), size)
-}
-
-/// An input whose elements are `size` 64-bit words each.
-fn wide_records(values: impl IntoIterator<Item = u64>, size: usize) -> Argument {
-    records(values.into_iter().flat_map(|value| [value as u32, (value >> 32) as u32]).collect(), 2 * size)
 }
 
 fn skin_mesh(rng: &mut Rng, small: bool) -> Case {

@@ -5,7 +5,7 @@ use std::array;
 use fastrand::Rng;
 
 use super::Argument::{self, Float, Input, Length, Output, Size, Word};
-use super::{Case, Element, between, bytes, linear, records, tiled, unit, words};
+use super::{Case, Element, between, bytes, deviate, float_records, linear, records, tiled, unit, words};
 
 pub(super) const KERNELS: &[&str] = &[
     "warm_rain",
@@ -37,20 +37,10 @@ pub(super) fn case(kernel: &str, rng: &mut Rng, small: bool) -> Case {
     }
 }
 
-/// An input whose elements are `size` floats each.
-fn float_records(values: impl IntoIterator<Item = f32>, size: usize) -> Argument {
-    records(values.into_iter().map(f32::to_bits).collect(), size)
-}
-
 /// An input of 16-bit numbers.
 fn halves(values: &[u16]) -> Argument {
     let word = |pair: &[u16]| pair.iter().rev().fold(0, |word, &half| (word << 16) | u32::from(half));
     Input(values.chunks(2).map(word).collect(), values.len())
-}
-
-/// Roughly a standard normal deviate.
-fn deviate(rng: &mut Rng) -> f32 {
-    2.0 * (rng.f32() + rng.f32() + rng.f32() - 1.5)
 }
 
 fn warm_rain(rng: &mut Rng, columns: usize) -> Case {

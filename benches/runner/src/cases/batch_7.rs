@@ -6,8 +6,8 @@ use std::f64::consts::PI;
 
 use fastrand::Rng;
 
-use super::Argument::{self, Float, Length, Output, Size, Word};
-use super::{Case, Element, between, bytes, floats, linear, records, unit, words};
+use super::Argument::{Float, Length, Output, Size, Word};
+use super::{Case, Element, between, bytes, float_records, floats, linear, records, unit, words};
 
 pub(super) const KERNELS: &[&str] = &[
     "prime_gaps",
@@ -37,11 +37,6 @@ pub(super) fn case(kernel: &str, rng: &mut Rng, small: bool) -> Case {
         "walk_sat" => walk_sat(rng, size(8448, 6), size(64, 40)),
         _ => unreachable!("`{kernel}` is not in this group"),
     }
-}
-
-/// An input whose elements are `size` floats each.
-fn float_records(values: impl IntoIterator<Item = f32>, size: usize) -> Argument {
-    records(values.into_iter().map(f32::to_bits).collect(), size)
 }
 
 fn split(value: u64) -> [u32; 2] {

@@ -5,8 +5,10 @@ use std::f32::consts::{PI, TAU};
 
 use fastrand::Rng;
 
-use super::Argument::{self, Float, Length, Output, Size, Word};
-use super::{Case, Element, between, bytes, floats, linear, records, tiled};
+use super::Argument::{Float, Length, Output, Size, Word};
+use super::{
+    Case, Element, between, bytes, deviate, float_records, floats, linear, records, tiled, wide_records,
+};
 
 pub(super) const KERNELS: &[&str] = &[
     "proton_dose",
@@ -36,21 +38,6 @@ pub(super) fn case(kernel: &str, rng: &mut Rng, small: bool) -> Case {
         "household_savings" => household_savings(rng, size(768, 2), size(60, 10)),
         _ => unreachable!("`{kernel}` is not in this group"),
     }
-}
-
-/// An input whose elements are `size` floats each.
-fn float_records(values: impl IntoIterator<Item = f32>, size: usize) -> Argument {
-    records(values.into_iter().map(f32::to_bits).collect(), size)
-}
-
-/// An input whose elements are `size` 64-bit words each.
-fn wide_records(values: impl IntoIterator<Item = u64>, size: usize) -> Argument {
-    records(values.into_iter().flat_map(|value| [value as u32, (value >> 32) as u32]).collect(), 2 * size)
-}
-
-/// Roughly a standard normal deviate.
-fn deviate(rng: &mut Rng) -> f32 {
-    2.0 * (rng.f32() + rng.f32() + rng.f32() - 1.5)
 }
 
 /// A number below `n`, of which the small ones are much the commonest.

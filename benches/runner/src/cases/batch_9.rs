@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 
 use fastrand::Rng;
 
-use super::Argument::{self, Float, Input, Length, Output, Size};
-use super::{Case, Element, between, floats, linear, records, tiled};
+use super::Argument::{Float, Input, Length, Output, Size};
+use super::{Case, Element, between, deviate, float_records, floats, linear, records, tiled};
 
 pub(super) const KERNELS: &[&str] = &[
     "ultrasound_image",
@@ -38,18 +38,8 @@ pub(super) fn case(kernel: &str, rng: &mut Rng, small: bool) -> Case {
     }
 }
 
-/// An input whose elements are `size` floats each.
-fn float_records(values: impl IntoIterator<Item = f32>, size: usize) -> Argument {
-    records(values.into_iter().map(f32::to_bits).collect(), size)
-}
-
 fn double_words(value: f64) -> [u32; 2] {
     [value.to_bits() as u32, (value.to_bits() >> 32) as u32]
-}
-
-/// Roughly a standard normal deviate.
-fn deviate(rng: &mut Rng) -> f32 {
-    2.0 * (rng.f32() + rng.f32() + rng.f32() - 1.5)
 }
 
 fn ultrasound_image(rng: &mut Rng, width: usize, height: usize, waves: usize) -> Case {

@@ -120,6 +120,16 @@ fn records(words: Vec<u32>, size: usize) -> Argument {
     Argument::Input(words, length)
 }
 
+/// An input whose elements are `size` floats each.
+fn float_records(values: impl IntoIterator<Item = f32>, size: usize) -> Argument {
+    records(values.into_iter().map(f32::to_bits).collect(), size)
+}
+
+/// An input whose elements are `size` 64-bit words each.
+fn wide_records(values: impl IntoIterator<Item = u64>, size: usize) -> Argument {
+    records(values.into_iter().flat_map(|value| [value as u32, (value >> 32) as u32]).collect(), 2 * size)
+}
+
 fn bytes(mut bytes: Vec<u8>) -> Argument {
     let length = bytes.len();
     bytes.resize(length.next_multiple_of(4), 0);
@@ -128,6 +138,11 @@ fn bytes(mut bytes: Vec<u8>) -> Argument {
 
 fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * rng.f32()
+}
+
+/// Roughly a standard normal deviate.
+fn deviate(rng: &mut Rng) -> f32 {
+    2.0 * (rng.f32() + rng.f32() + rng.f32() - 1.5)
 }
 
 fn unit<const N: usize>(vector: [f32; N]) -> [f32; N] {
