@@ -40,6 +40,12 @@ impl Loop {
         self.blocks.iter().flat_map(|block| block.instructions())
     }
 
+    /// The block from which the loop is entered, if only one edge leads into it.
+    pub(crate) fn entry(&self) -> Option<Block> {
+        let mut outside = self.header.predecessors().filter(|&from| !self.contains(from));
+        outside.next().filter(|_| outside.next().is_none())
+    }
+
     /// The edges that leave the loop.
     pub(crate) fn exits(&self) -> impl Iterator<Item = (Block, Block)> {
         let edges = self.blocks.iter().flat_map(|&from| from.successors().map(move |to| (from, to)));

@@ -42,9 +42,7 @@ pub(crate) fn constant_trips(flow: &Flow, target: &Loop, limit: u32) -> Option<u
 /// That of `(t..1024).step_by(256)` is 4, in a block of 256 threads.
 pub(crate) fn certain_trips(ranges: &Ranges<'_>, target: &Loop, limit: u32) -> Option<u32> {
     let &[latch] = &target.latches[..] else { return None };
-    let &[entry] = &target.header.predecessors().filter(|&it| it != latch).collect::<Vec<_>>()[..] else {
-        return None;
-    };
+    let entry = target.entry()?;
     let test = latch.terminator().condition().filter(|it| it.is_instruction() && it.is(Opcode::ICmp))?;
     let targets: Vec<_> = latch.successors().map(|next| target.contains(next)).collect();
     let staying = if targets[0] { test.int_cmp() } else { test.int_cmp().inverse() };
@@ -90,11 +88,7 @@ impl Trip<'_> {
 
 /// Runs a loop that computes only with constants. Gives each instruction of its last trip, with its value.
 pub(crate) fn evaluate(target: &Loop, most_blocks: u32) -> Option<Vec<(Value, Value)>> {
-    let &[mut from] =
-        &target.header.predecessors().filter(|&it| !target.contains(it)).collect::<Vec<_>>()[..]
-    else {
-        return None;
-    };
+    let mut from = target.entry()?;
     let mut counters = Counters { folder: Builder::before(from.terminator()), known: FxHashMap::default() };
     let (mut block, mut last_trip) = (target.header, Vec::new());
     for _ in 0..most_blocks {

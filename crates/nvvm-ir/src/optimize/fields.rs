@@ -71,12 +71,7 @@ impl Fields<'_> {
 
     /// Moves a load from whichever element a search has found to each way there, if each has read that part already.
     fn load_on_each_way(&self, load: Value, groups: &IndexMap<Part, Vec<(Value, u64)>>) -> Option<()> {
-        let address = load.operand(0);
-        let is_step = address.is_instruction() && address.is(Opcode::Gep) && address.operand_count() == 2;
-        let (found, further) = match is_step {
-            true => (address.operand(0), constant_step(self.module, address)?),
-            false => (address, 0),
-        };
+        let (found, further) = base_of(self.module, load.operand(0))?;
         let ways = (found.is_instruction() && found.is(Opcode::Phi)).then(|| found.incoming())?;
         let is_read = |&(start, from): &(Value, _)| {
             let first = self.part(start, further, load.ty()).and_then(|it| Some(groups.get(&it.0)?[0].0));
@@ -128,9 +123,18 @@ fn field(b: &Builder, words: Value, offset: u64, ty: Type) -> Value {
     }
 }
 
-/// The bytes by which a `getelementptr` with one index goes forwards, if they are constant.
-pub(super) fn constant_step(module: &Module, address: Value) -> Option<u64> {
-    Some(u64::from(u32::try_from(address.operand(1).as_uint()?).ok()?) * module.size_of(address.gep_type()))
+fn is_step(address: &Value) -> bool {
+    address.is_instruction() && address.is(Opcode::Gep) && address.operand_count() == 2
+}
+
+/// Where a `getelementptr` with one index starts, and the bytes by which it goes forwards, if they are constant. Any other
+/// address is its own base.
+pub(super) fn base_of(module: &Module, address: Value) -> Option<(Value, u64)> {
+    if !is_step(&address) {
+        return Some((address, 0));
+    }
+    let count = u32::try_from(address.operand(1).as_uint()?).ok()?;
+    Some((address.operand(0), u64::from(count) * module.size_of(address.gep_type())))
 }
 
 /// An address as the instruction that indexes an array, and a constant offset into the element.
@@ -140,11 +144,11 @@ pub(super) fn field_of(module: &Module, address: Value) -> Option<(Value, u64)> 
         if value.is_instruction() && value.is(Opcode::Phi) && value.operand_count() == 1 {
             value = value.operand(0);
         }
-        Some(value).filter(|it| it.is_instruction() && it.is(Opcode::Gep) && it.operand_count() == 2)
+        Some(value).filter(is_step)
     };
     let address = simple(address)?;
     match address.operand(1).as_uint() {
-        Some(_) => Some((simple(address.operand(0))?, constant_step(module, address)?)),
+        Some(_) => base_of(module, address).and_then(|(base, offset)| Some((simple(base)?, offset))),
         None => Some((address, 0)),
     }
 }

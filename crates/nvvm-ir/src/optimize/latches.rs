@@ -43,10 +43,7 @@ pub(crate) fn join(function: Value) {
 
 /// Has a search go back to the head of the loop around it, if nothing is done on the way from there.
 fn absorb_search(flow: &Flow, head: Block) -> Option<()> {
-    let search = flow.loop_of(head).filter(|it| it.header == head)?;
-    let &[entry] = &head.predecessors().filter(|&it| !search.contains(it)).collect::<Vec<_>>()[..] else {
-        return None;
-    };
+    let entry = flow.loop_of(head).filter(|it| it.header == head)?.entry()?;
     let outer = flow.loop_of(entry).filter(|it| it.contains(head))?.header;
     let is_idle = |it: Value| {
         it.is(Opcode::Phi)

@@ -5,7 +5,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::fields::constant_step;
+use super::fields::base_of;
 use crate::llvm::{Builder, IntCmp, Module, Opcode, Type, Value};
 
 /// The most phis and selects that one choice is made by.
@@ -44,9 +44,7 @@ impl Choice {
                     steps.insert(arm);
                     continue;
                 }
-                let is_field = arm.is_instruction() && arm.is(Opcode::Gep) && arm.operand_count() == 2;
-                let (slot, offset) =
-                    if is_field { (arm.operand(0), constant_step(module, arm)?) } else { (arm, 0) };
+                let (slot, offset) = base_of(module, arm)?;
                 slots.insert(Some(slot).filter(|it| it.is(Opcode::Alloca))?);
                 offsets.insert(arm, offset);
             }

@@ -22,8 +22,10 @@ const QUESTION_COST: usize = 20;
 
 /// For a kernel that declares its block.
 pub(crate) fn simplify(module: &Module, kernel: Value) {
-    let side = |axis| kernel.string_attr(&format!("reqntid{axis}")).and_then(|it| it.parse::<u64>().ok());
-    if ["x", "y", "z"].into_iter().filter_map(side).fold(1, u64::wrapping_mul) % 32 == 0 {
+    if ["x", "y", "z"].into_iter().filter_map(|axis| declared_side(kernel, axis)).fold(1, u64::wrapping_mul)
+        % 32
+        == 0
+    {
         let plan = Plan::of(kernel, &Vec::from_iter(kernel.blocks()));
         if !plan.is_empty() {
             plan.apply(module);
@@ -32,8 +34,12 @@ pub(crate) fn simplify(module: &Module, kernel: Value) {
     }
 }
 
-fn declared_side(kernel: Value) -> Option<u64> {
-    kernel.string_attr("reqntidx")?.parse().ok()
+fn declared_side(kernel: Value, axis: &str) -> Option<u64> {
+    kernel.string_attr(&format!("reqntid{axis}"))?.parse().ok()
+}
+
+fn may_have_wide_rows(kernel: Value) -> bool {
+    declared_side(kernel, "x").is_none_or(|side| side % 32 == 0)
 }
 
 /// What is constant if the block's side is a multiple of 32.
@@ -51,8 +57,7 @@ impl Plan {
     /// For a fast body. It is empty unless a launch is likely to have such a side.
     pub(super) fn if_likely(kernel: Value, blocks: &[Block]) -> Self {
         let has_rows = blocks.iter().flat_map(|block| block.instructions()).any(takes_row);
-        let is_possible = declared_side(kernel).is_none_or(|side| side % 32 == 0);
-        if has_rows || !is_possible { Self::default() } else { Self::of(kernel, blocks) }
+        if has_rows || !may_have_wide_rows(kernel) { Self::default() } else { Self::of(kernel, blocks) }
     }
 
     fn of(kernel: Value, blocks: &[Block]) -> Self {
@@ -63,7 +68,7 @@ impl Plan {
             return plan;
         }
         // In a narrower block a warp spans rows, and only what all threads do is known.
-        let has_wide_rows = declared_side(kernel).is_none_or(|side| side % 32 == 0);
+        let has_wide_rows = may_have_wide_rows(kernel);
         if !questions.is_empty() && !may_leave(kernel) {
             let uniform = uniform_blocks(kernel);
             plan.block_questions =
@@ -106,12 +111,14 @@ impl Plan {
             question.replace_with(Value::u32(u32::MAX));
         }
         self.block_questions.into_iter().for_each(|it| it.replace_with(Value::u32(1)));
+        let mut flow = None;
         for (question, block) in self.repeated {
-            let (b, flow) = (Builder::before(block.terminator()), Flow::of(block.function()));
+            let (b, flow) =
+                (Builder::before(block.terminator()), flow.get_or_insert_with(|| Flow::of(block.function())));
             b.insert(question.detach());
             // No compiler after us takes assembly out of a loop.
             for partner in question.users().filter(is_partner).collect::<Vec<_>>() {
-                if partner.args().into_iter().all(|it| bring(&b, &flow, it)) {
+                if partner.args().into_iter().all(|it| bring(&b, flow, it)) {
                     b.insert(partner.detach());
                 }
             }
@@ -169,7 +176,7 @@ fn shuffle_kind(call: Value) -> Option<String> {
 
 /// Whether a thread may end other than by the kernel's return or with the whole launch.
 fn may_leave(kernel: Value) -> bool {
-    let functions = reachable([kernel]).into_iter().filter(|it| it.kind() == ValueKind::Function);
+    let mut functions = reachable([kernel]).into_iter().filter(|it| it.kind() == ValueKind::Function);
     let is_foreign = |it: Value| it.is_declaration() && it.is_address_taken();
-    functions.into_iter().any(|function| is_foreign(function) || function.instructions().any(may_exit))
+    functions.any(|function| is_foreign(function) || function.instructions().any(may_exit))
 }

@@ -49,8 +49,7 @@ fn guard_each(module: &Module, function: Value, slow: &mut FxHashSet<Block>, res
 
 fn guard(module: &Module, flow: &Flow, target: &Loop, rest: Rest) -> Option<()> {
     let &[latch] = &target.latches[..] else { return None };
-    let outside: Vec<_> = target.header.predecessors().filter(|&from| !target.contains(from)).collect();
-    let &[preheader] = &outside[..] else { return None };
+    let preheader = target.entry()?;
     let on_every_trip = || target.blocks.iter().copied().filter(|&block| flow.dominates(block, latch));
     let checks: Vec<_> = on_every_trip().filter_map(Check::at).collect();
     let can_copy = target.instructions().count() <= LARGEST_LOOP && !target.instructions().any(is_convergent);

@@ -29,9 +29,7 @@ pub(super) fn plan<'a>(
 ) -> Vec<Countdown<'a>> {
     let countdown = |target: &'a Loop| {
         let &[latch] = &target.latches[..] else { return None };
-        let &[entry] = &target.header.predecessors().filter(|&it| it != latch).collect::<Vec<_>>()[..] else {
-            return None;
-        };
+        let entry = target.entry()?;
         let is_simple = flow.dominates(start, latch)
             && flow.is_innermost(target)
             && !target.must_stay_rolled()
