@@ -1,6 +1,7 @@
 //! The launch shape and arguments of each kernel in `benches/kernels`.
 
 mod batch_1;
+mod batch_10;
 mod batch_2;
 mod batch_3;
 mod batch_4;
@@ -86,6 +87,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_7", kernels: batch_7::KERNELS, case: batch_7::case },
     Group { name: "batch_8", kernels: batch_8::KERNELS, case: batch_8::case },
     Group { name: "batch_9", kernels: batch_9::KERNELS, case: batch_9::case },
+    Group { name: "batch_10", kernels: batch_10::KERNELS, case: batch_10::case },
 ];
 
 impl Group {
