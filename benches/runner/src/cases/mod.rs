@@ -97,10 +97,14 @@ impl Group {
     }
 }
 
-/// The kernels whose own or group's name holds one of `filters`; without any, all of them.
+/// The kernels whose own or group's name holds one of `filters`; without any, all of them. A number matches only whole.
 pub fn kernels(filters: &[impl AsRef<str>]) -> Vec<&'static str> {
-    let is_wanted =
-        |name: &str| filters.is_empty() || filters.iter().any(|filter| name.contains(filter.as_ref()));
+    let holds = |name: &str, filter: &str| {
+        let ends_in_digit = filter.ends_with(|it: char| it.is_ascii_digit());
+        let cuts_number = |rest: &str| ends_in_digit && rest.starts_with(|it: char| it.is_ascii_digit());
+        name.split_once(filter).is_some_and(|(_, rest)| !cuts_number(rest))
+    };
+    let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|it| holds(name, it.as_ref()));
     let of_group = |group: &'static Group| {
         group.kernels.iter().copied().filter(move |it| is_wanted(group.name) || is_wanted(it))
     };
@@ -226,6 +230,12 @@ impl Case {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_batch_is_chosen_by_its_whole_number() {
+        assert_eq!(kernels(&["batch_1"]), batch_1::KERNELS);
+        assert_eq!(kernels(&["matmul"]), ["matmul_naive", "matmul_tiled"]);
+    }
 
     #[test]
     fn an_unwritten_or_wrong_float_is_noticed() {
