@@ -2,6 +2,8 @@
 
 mod batch_1;
 mod batch_10;
+mod batch_11;
+mod batch_12;
 mod batch_2;
 mod batch_3;
 mod batch_4;
@@ -88,6 +90,8 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_8", kernels: batch_8::KERNELS, case: batch_8::case },
     Group { name: "batch_9", kernels: batch_9::KERNELS, case: batch_9::case },
     Group { name: "batch_10", kernels: batch_10::KERNELS, case: batch_10::case },
+    Group { name: "batch_11", kernels: batch_11::KERNELS, case: batch_11::case },
+    Group { name: "batch_12", kernels: batch_12::KERNELS, case: batch_12::case },
 ];
 
 impl Group {
