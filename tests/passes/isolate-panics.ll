@@ -11,10 +11,10 @@ declare void @log(i64)
 ; CHECK: br i1 %fits, label %second, label %[[FIRST:[0-9]+]]
 ; CHECK: br i1 %too, label %latch, label %[[SECOND:[0-9]+]]
 ; CHECK: [[FIRST]]:
-; CHECK-NEXT: call void asm sideeffect {{.*}}%clock
+; CHECK-NEXT: call void asm sideeffect "nanosleep
 ; CHECK-NEXT: call void @panic(i64 %i)
 ; CHECK: [[SECOND]]:
-; CHECK-NEXT: call void asm sideeffect {{.*}}%clock
+; CHECK-NEXT: call void asm sideeffect "nanosleep
 ; CHECK-NEXT: call void @panic(i64 %next)
 define ptx_kernel void @in_a_loop(i64 %len, i64 %n) {
 entry:
@@ -40,7 +40,7 @@ fail:
 
 ; CHECK-LABEL: define {{.*}}@in_a_row(
 ; CHECK-NOT: @panic
-; CHECK-COUNT-2: call void asm sideeffect {{.*}}%clock
+; CHECK-COUNT-2: call void asm sideeffect "nanosleep
 ; CHECK: %[[INDEX:[0-9]+]] = phi i64 [ %i, %first_fails ], [ %j, %second_fails ]
 ; CHECK-NEXT: call void @panic(i64 %[[INDEX]])
 define ptx_kernel void @in_a_row(i64 %i, i64 %j, i64 %len) {

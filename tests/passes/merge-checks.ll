@@ -184,3 +184,27 @@ fail_too:
   call void @panic(i64 %j)
   unreachable
 }
+
+; The constant may lie anywhere in a sum.
+; CHECK-LABEL: define {{.*}}@inner_offset(
+; CHECK: call i64 @llvm.usub.sat.i64(i64 %len, i64 2)
+; CHECK-NEXT: icmp ult
+; CHECK-NEXT: freeze
+; CHECK-NEXT: br i1
+define ptx_kernel void @inner_offset(ptr %p, i64 %len, i64 %row, i64 %x) "slices"="0:4" {
+entry:
+  %left = add i64 %x, -1
+  %i = add i64 %row, %left
+  %fits = icmp ult i64 %i, %len
+  br i1 %fits, label %second, label %fail
+second:
+  %right = add i64 %x, 1
+  %j = add i64 %right, %row
+  %fits_too = icmp ult i64 %j, %len
+  br i1 %fits_too, label %done, label %fail
+done:
+  ret void
+fail:
+  call void @panic(i64 %i)
+  unreachable
+}

@@ -140,3 +140,72 @@ join:
 other:
   ret i64 %x
 }
+
+declare void @llvm.assume(i1)
+
+; A binary search: the size only shrinks, and the place is assumed to be in bounds.
+; CHECK-LABEL: define {{.*}}@halves(
+; CHECK-NOT: phi i64
+; CHECK: ret i64
+define i64 @halves(ptr %keys, i32 %count) {
+entry:
+  %length = zext i32 %count to i64
+  br label %loop
+loop:
+  %size = phi i64 [ %length, %entry ], [ %rest, %loop ]
+  %base = phi i64 [ 0, %entry ], [ %chosen, %loop ]
+  %half = lshr i64 %size, 1
+  %middle = add i64 %base, %half
+  %is_inside = icmp ult i64 %middle, %length
+  call void @llvm.assume(i1 %is_inside)
+  %at = getelementptr i8, ptr %keys, i64 %middle
+  %is_above = load i1, ptr %at
+  %chosen = select i1 %is_above, i64 %base, i64 %middle
+  %rest = sub i64 %size, %half
+  %more = icmp ugt i64 %rest, 1
+  br i1 %more, label %loop, label %done
+done:
+  ret i64 %chosen
+}
+
+; A bound that is made from the value itself says nothing.
+; CHECK-LABEL: define {{.*}}@assumes_its_own_bound(
+; CHECK: %i = phi i64
+define void @assumes_its_own_bound(ptr %out) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %next = add i64 %i, 1
+  %is_below = icmp ult i64 %i, %next
+  call void @llvm.assume(i1 %is_below)
+  store volatile i64 %i, ptr %out
+  br label %loop
+}
+
+; In 1,000 trips one variable rises by at most 255 each, and the other may pass 32 bits.
+; CHECK-LABEL: define {{.*}}@rises(
+; CHECK-NOT: %run = phi
+; CHECK: %total = phi i64
+define void @rises(ptr %data) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %run = phi i64 [ 0, %entry ], [ %kept, %loop ]
+  %total = phi i64 [ 0, %entry ], [ %sum, %loop ]
+  %byte = load volatile i8, ptr %data
+  %step = zext i8 %byte to i64
+  %longer = add i64 %run, %step
+  %ends = icmp eq i8 %byte, 0
+  %kept = select i1 %ends, i64 0, i64 %longer
+  %large = shl i64 %step, 15
+  %sum = add i64 %total, %large
+  store volatile i64 %run, ptr %data
+  store volatile i64 %total, ptr %data
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 1000
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -57,3 +57,36 @@ define i32 @escapes(i64 %i, ptr %callee) {
   %result = load i32, ptr %count
   ret i32 %result
 }
+
+; The length and the copy that LLVM has kept of it become one variable.
+; CHECK-LABEL: define {{.*}}@has_a_copy(
+; CHECK: phi i64
+; CHECK-NOT: phi i64
+; CHECK: ret void
+define void @has_a_copy(ptr %data) {
+entry:
+  %slot = alloca [40 x i8], align 8
+  %length = getelementptr i8, ptr %slot, i64 32
+  store i64 0, ptr %length
+  br label %loop
+loop:
+  %copy = phi i64 [ 0, %entry ], [ %longer, %push ]
+  %fits = icmp ult i64 %copy, 8
+  br i1 %fits, label %push, label %fail
+push:
+  %at = getelementptr i32, ptr %slot, i64 %copy
+  %word = load volatile i32, ptr %data
+  store i32 %word, ptr %at
+  %old = load i64, ptr %length
+  %longer = add i64 %old, 1
+  store i64 %longer, ptr %length
+  %more = icmp ne i32 %word, 0
+  br i1 %more, label %loop, label %done
+done:
+  %first = load i32, ptr %slot
+  store i32 %first, ptr %data
+  ret void
+fail:
+  call void @panic()
+  unreachable
+}

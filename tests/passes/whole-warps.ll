@@ -4,12 +4,11 @@
 
 declare i32 @nvvm.read.ptx.sreg.tid.x() memory(none)
 declare i32 @nvvm.read.ptx.sreg.tid.y()
-declare i32 @nvvm.shfl.sync.idx.i32(i32, i32, i32, i32) convergent
 declare void @nvvm.exit() noreturn
 
 ; CHECK-LABEL: define {{.*}}@warps_leave(
 ; CHECK-NOT: rust_present
-; CHECK: shfl.sync.bfly.i32(i32 -1, i32 %n, i32 4, i32 31)
+; CHECK: store i32 -1, ptr %out
 define ptx_kernel void @warps_leave(ptr %out, i32 %n) "reqntidx"="64" {
   %x = call i32 @nvvm.read.ptx.sreg.tid.x()
   %warp = lshr i32 %x, 5
@@ -17,9 +16,7 @@ define ptx_kernel void @warps_leave(ptr %out, i32 %n) "reqntidx"="64" {
   br i1 %stays, label %next, label %end
 next:
   %present = call i32 asm sideeffect "%rust_present", "=r"() convergent
-  %lane = call i32 asm "rust_partner", "=r,r,r,r"(i32 %x, i32 %present, i32 4) memory(none) nounwind willreturn
-  %other = call i32 @nvvm.shfl.sync.idx.i32(i32 -1, i32 %n, i32 %lane, i32 31)
-  store i32 %other, ptr %out
+  store i32 %present, ptr %out
   br label %end
 end:
   ret void
@@ -94,27 +91,6 @@ next:
   %late = call i32 asm sideeffect "rust_whole_block", "=r"() convergent
   store volatile i32 %late, ptr %out
   br label %end
-end:
-  ret void
-}
-
-; CHECK-LABEL: define {{.*}}@asks_on_each_trip(
-; CHECK: ahead:
-; CHECK-NEXT: rust_present
-; CHECK: head:
-define ptx_kernel void @asks_on_each_trip(ptr %out, i32 %trips) "reqntidx"="64" {
-  %x = call i32 @nvvm.read.ptx.sreg.tid.x()
-  %stays = icmp ult i32 %x, 37
-  br i1 %stays, label %ahead, label %end
-ahead:
-  br label %head
-head:
-  %trip = phi i32 [ 0, %ahead ], [ %next, %head ]
-  %present = call i32 asm sideeffect "%rust_present", "=r"() convergent
-  store volatile i32 %present, ptr %out
-  %next = add i32 %trip, 1
-  %more = icmp ult i32 %next, %trips
-  br i1 %more, label %head, label %end
 end:
   ret void
 }

@@ -172,6 +172,36 @@ const MUTANTS: &[Mutant] = &[
         right: "is_never_written(it.operand(0))",
         wrong: "true",
     },
+    Mutant {
+        name: "index-cursors goes one element too far",
+        file: "optimize/idioms/cursors.rs",
+        right: "Value::u64(self.looks_ahead.into())",
+        wrong: "Value::u64(0)",
+    },
+    Mutant {
+        name: "narrow-integers takes a variable's least rise for its greatest",
+        file: "analysis/ranges.rs",
+        right: "u128::from(step.high)",
+        wrong: "u128::from(step.low)",
+    },
+    Mutant {
+        name: "split-slots takes any two variables for twins",
+        file: "optimize/twins.rs",
+        right: "are_equal(phi, other)",
+        wrong: "phi.ty() == other.ty()",
+    },
+    Mutant {
+        name: "branch-around-work takes the wrong way",
+        file: "optimize/selects.rs",
+        right: "b.freeze(select.operand(0))",
+        wrong: "b.not(select.operand(0))",
+    },
+    Mutant {
+        name: "raise-arithmetic moves a sum above one of its terms",
+        file: "optimize/raising.rs",
+        right: "value.operands().filter_map(|it| places.get(&it).copied()).max()",
+        wrong: "value.operands().filter_map(|it| places.get(&it).copied()).min()",
+    },
 ];
 
 pub(super) fn run() -> Result<Tally> {

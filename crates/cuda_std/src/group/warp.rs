@@ -61,7 +61,7 @@ impl<T: Pod> WarpShuffleValue for Bits<T> {
     }
 }
 
-/// The lanes that have not exited. The compiler knows it by the register's name, and asks once in straight-line code.
+/// The lanes that have not exited. The compiler knows the question by the register's name, and may know its answer.
 #[inline(always)]
 pub(super) fn present() -> u32 {
     requires!("sm_70");
@@ -76,17 +76,19 @@ pub(super) fn present() -> u32 {
     lanes
 }
 
-/// The highest of `candidates`, or `u32::MAX` for none. It is one instruction, where `leading_zeros` takes three.
+/// The highest of the `present` lanes that equal this one but for `bit`, modulo twice that; or `u32::MAX` for none.
 ///
-/// Where the compiler knows that all lanes are `present`, it makes a shuffle from that lane one across `bit`.
+/// `class` has a one for each multiple of twice the bit. As assembly, none of this is moved ahead of a loop.
 #[inline(always)]
-fn partner(candidates: u32, present: u32, bit: u32) -> u32 {
+fn partner(present: u32, bit: u32, class: u32) -> u32 {
     let lane: u32;
     // SAFETY: it only computes.
     unsafe {
         ptx!(
-            "bfind.u32 {}, {}; /* rust_partner {} {} */",
-            out(reg32) lane, in(reg32) candidates, in(reg32) present, in(reg32) bit, options(pure, nomem),
+            "mov.u32 {lane}, %laneid; xor.b32 {lane}, {lane}, {bit}; and.b32 {lane}, {lane}, {low};",
+            "shl.b32 {lane}, {class}, {lane}; and.b32 {lane}, {lane}, {present}; bfind.u32 {lane}, {lane};",
+            lane = out(reg32) lane, bit = in(reg32) bit, low = in(reg32) 2 * bit - 1,
+            class = in(reg32) class, present = in(reg32) present, options(nomem),
         );
     }
     lane
@@ -191,13 +193,20 @@ impl Warp {
     #[doc(alias = "WarpReduce")]
     #[inline(always)]
     pub fn reduce<T: Pod>(mut value: T, combine: impl Fn(T, T) -> T) -> T {
-        let (present, lane) = (present(), warp::lane_id());
-        // A butterfly without branches. Before each step, the lanes that are equal modulo `2 * BIT` hold the same value,
-        // so any of them stands in for an absent partner.
+        let present = present();
+        if present == FULL_MASK {
+            family! { BIT in [16, 8, 4, 2, 1] =>
+                // SAFETY: the mask has this lane, and any bits are a `T`.
+                value = combine(value, unsafe { warp::warp_shuffle_xor(FULL_MASK, Bits(value), BIT, 32) }.0.0);
+            }
+            return value;
+        }
+        // Before each step, the lanes that are equal modulo `2 * BIT` hold the same value, so any of them stands in for an
+        // absent partner.
         family! { (BIT, CLASS) in [(16, 0x1), (8, 0x0001_0001), (4, 0x0101_0101), (2, 0x1111_1111), (1, 0x5555_5555)] =>
-            let partners = present & (CLASS << ((lane ^ BIT) % (BIT + BIT)));
-            let other = Self::shuffle(value, partner(partners, present, BIT));
-            if partners != 0 {
+            let source = partner(present, BIT, CLASS);
+            let other = Self::shuffle(value, source);
+            if source != u32::MAX {
                 value = combine(value, other);
             }
         }

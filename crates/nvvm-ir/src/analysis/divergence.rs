@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{immediate_dominators, reverse_postorder};
 use super::lanes::ignored_lane;
-use super::{Flow, intrinsic_name, register_name};
+use super::{Flow, register_name};
 use crate::llvm::{Block, Opcode, Slot, Value};
 
 /// An address that passes through more is of unknown origin.
@@ -26,18 +26,11 @@ pub(crate) fn returning_blocks(function: Value) -> FxHashSet<Block> {
 
 /// The blocks that every thread runs equally often, in the same order.
 pub(crate) fn uniform_blocks(kernel: Value) -> FxHashSet<Block> {
-    undivided(kernel, Leavers::Count, differs_by_thread, |value| value.users().collect())
-}
-
-/// What is made of the threads that return at once from a branch outside any loop.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Leavers {
-    Count,
-    AreIgnored,
+    undivided(kernel, differs_by_thread, |value| value.users().collect())
 }
 
 /// The same for the lanes of each warp, if a block's side along x is a multiple of 32.
-pub(crate) fn whole_warp_blocks(kernel: Value, leavers: Leavers) -> FxHashSet<Block> {
+pub(crate) fn whole_warp_blocks(kernel: Value) -> FxHashSet<Block> {
     // The operand that each user takes no note of. One that ignores the lane in a sum depends on the other terms instead.
     let (mut ignored, mut dependents) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
     for (user, (operand, terms)) in kernel.instructions().filter_map(|it| Some((it, ignored_lane(it)?))) {
@@ -48,7 +41,7 @@ pub(crate) fn whole_warp_blocks(kernel: Value, leavers: Leavers) -> FxHashSet<Bl
         let is_row = || register_name(it).is_some_and(|name| name == "tid.y" || name == "tid.z");
         differs_by_thread(it) && !ignored.contains_key(&it) && !is_row()
     };
-    undivided(kernel, leavers, differs_by_lane, |value| {
+    undivided(kernel, differs_by_lane, |value| {
         let users = value.users().filter(|user| ignored.get(user) != Some(&value));
         users.chain(dependents.get(&value).into_iter().flatten().copied()).collect()
     })
@@ -57,21 +50,13 @@ pub(crate) fn whole_warp_blocks(kernel: Value, leavers: Leavers) -> FxHashSet<Bl
 /// The blocks behind no branch on a value that `differs`, or on what `depends` on one.
 fn undivided(
     kernel: Value,
-    leavers: Leavers,
     differs: impl Fn(Value) -> bool,
     depends: impl Fn(Value) -> Vec<Value>,
 ) -> FxHashSet<Block> {
     let (flow, mut returning) = (Flow::of(kernel), returning_blocks(kernel));
     returning.retain(|&block| flow.is_reachable(block));
-    let is_ignored = |from: Block, to: Block| {
-        let is_idle =
-            |it: Value| it.is(Opcode::Ret) || intrinsic_name(it).is_some_and(|name| name == "lifetime.end");
-        leavers == Leavers::AreIgnored && flow.loop_of(from).is_none() && to.instructions().all(is_idle)
-    };
-    let (returning, is_ignored) = (&returning, &is_ignored);
-    let onward = |block: Block| {
-        block.successors().filter(move |&next| returning.contains(&next) && !is_ignored(block, next))
-    };
+    let returning = &returning;
+    let onward = |block: Block| block.successors().filter(move |next| returning.contains(next));
     let joins = joins(&flow);
 
     let mut uniform = returning.clone();

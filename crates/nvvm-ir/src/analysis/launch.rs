@@ -12,13 +12,17 @@ pub(crate) fn register_name(call: Value) -> Option<String> {
 /// The interval of the special register that a call reads.
 pub(crate) fn special_register(call: Value) -> Option<Interval> {
     let name = register_name(call)?;
+    register_range(call.block().function(), &name)
+}
+
+/// The interval of a special register in a function.
+pub(super) fn register_range(kernel: Value, name: &str) -> Option<Interval> {
     let Effect::Ranged(start, end) = intrinsics::find(&format!("read.ptx.sreg.{name}"))?.effect else {
         return None;
     };
     let any_launch = Interval::new(start.into(), u64::from(end) - 1);
     let Some((register @ ("tid" | "ntid"), axis)) = name.split_once('.') else { return Some(any_launch) };
 
-    let kernel = call.block().function();
     let size = |kind: &str, axis: &str| kernel.string_attr(&format!("{kind}{axis}"))?.parse::<u64>().ok();
     let threads =
         |kind| ["x", "y", "z"].into_iter().filter_map(|axis| size(kind, axis)).reduce(u64::saturating_mul);

@@ -17,9 +17,7 @@ mod trips;
 
 pub(crate) use conditions::{Term, comparison, intrinsic_name, terms};
 pub(crate) use counter::Counter;
-pub(crate) use divergence::{
-    Leavers, is_never_written, joins, returning_blocks, uniform_blocks, whole_warp_blocks,
-};
+pub(crate) use divergence::{is_never_written, joins, returning_blocks, uniform_blocks, whole_warp_blocks};
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use interval::Interval;
 pub(crate) use lanes::is_multiple_of_32;

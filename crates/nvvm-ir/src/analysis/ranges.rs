@@ -16,6 +16,8 @@ const LIMITS: [u64; 7] = [0xff, 0xffff, (1 << 31) - 1, (1 << 32) - 2, (1 << 32) 
 const MOST_ROUNDS: usize = 40;
 /// The comparisons of one value that are remembered.
 const MOST_FACTS: usize = 24;
+/// The values that are looked at between a variable and its next value.
+const MOST_RISE_STEPS: u32 = 32;
 
 /// The value stands in this relation to `other` in all blocks that `from` dominates.
 struct Fact {
@@ -41,6 +43,19 @@ fn on_edge(from: Block, to: Block) -> impl Iterator<Item = (Value, IntCmp, Value
     let targets: Vec<_> = from.successors().collect();
     let condition = from.terminator().condition().filter(|_| targets[0] != targets[1]);
     let held: Vec<Term> = condition.map(|it| terms((it, targets[0] == to))).unwrap_or_default();
+    relations(held)
+}
+
+/// The comparisons that a block assumes, if it is certain to get to them.
+fn assumed(block: Block) -> impl Iterator<Item = (Value, IntCmp, Value)> {
+    let is_assumption = |it: &Value| intrinsic_name(*it).is_some_and(|name| name == "assume");
+    let calls = block.instructions().filter(|it| it.is(Opcode::Call) && !it.has_flag("speculatable"));
+    let held = calls.take_while(is_assumption).flat_map(|it| terms((it.operand(0), true)));
+    // A bound that the block computes might rest on the very fact.
+    relations(held.collect()).filter(move |(_, _, bound)| !bound.is_instruction() || bound.block() != block)
+}
+
+fn relations(held: Vec<Term>) -> impl Iterator<Item = (Value, IntCmp, Value)> {
     let both_ways = |(left, predicate, right): (Value, IntCmp, Value)| {
         [(left, predicate, right), (right, predicate.swapped(), left)]
     };
@@ -51,10 +66,9 @@ impl<'a> Ranges<'a> {
     pub(crate) fn of(flow: &'a Flow) -> Option<Self> {
         let mut ranges = Self { flow, known: FxHashMap::default(), facts: FxHashMap::default() };
         for &block in &flow.order {
-            let &[from] = &block.predecessors().collect::<Vec<_>>()[..] else { continue };
-            for (value, predicate, other) in
-                on_edge(from, block).filter(|it| it.0.is_instruction() || it.2.is_constant())
-            {
+            let only_entry = block.predecessors().next().filter(|_| block.predecessors().count() == 1);
+            let held = only_entry.into_iter().flat_map(|from| on_edge(from, block)).chain(assumed(block));
+            for (value, predicate, other) in held.filter(|it| it.0.is_instruction() || it.2.is_constant()) {
                 let facts = ranges.facts.entry(value).or_default();
                 facts.extend((facts.len() < MOST_FACTS).then_some(Fact { from: block, predicate, other }));
             }
@@ -159,6 +173,10 @@ impl<'a> Ranges<'a> {
                     full
                 }
             }
+            // What is left of a number without a part of it, as in a binary search.
+            Opcode::Sub if is_part_of(value.operand(1), value.operand(0)) => {
+                Interval::new(0, operand(0)?.high)
+            }
             _ if opcode.is_binary() => {
                 let (left, right) = (operand(0)?, operand(1)?);
                 // If it did wrap, the value is poison, and any interval will do.
@@ -215,32 +233,32 @@ impl<'a> Ranges<'a> {
         })
     }
 
-    /// How far a counter can rise if another counter of its loop ends the loop, as in `step_by`.
+    /// How far a variable can rise if a counter of its loop ends the loop, as in `step_by` and `count`.
     fn bound_by_trips(&self, phi: Value) -> Option<Interval> {
-        let counter = |phi: Value| {
-            let target = self
-                .flow
-                .loop_of(phi.block())
-                .filter(|it| phi.is(Opcode::Phi) && it.header == phi.block())?;
+        let target =
+            self.flow.loop_of(phi.block()).filter(|it| phi.is(Opcode::Phi) && it.header == phi.block())?;
+        let ends = |phi: Value| {
             let mut edges = phi.incoming();
             edges.sort_by_key(|edge| target.contains(edge.1));
             let [(start, entry), (next, _)] = edges[..] else { return None };
-            let advances = next.is_instruction()
-                && next.is(Opcode::Add)
-                && next.operand(0) == phi
-                && !target.contains(entry);
-            advances.then(|| (start, entry, next.operand(1)))
+            (!target.contains(entry)).then_some((start, entry, next))
         };
-        // Counters with a step of one bound the others, and never the other way round.
-        let is_unit = |step: Value| step.as_int().is_some_and(|step| step.abs() == 1);
-        let (start, entry, step) = counter(phi).filter(|it| !is_unit(it.2))?;
+        // Counters with a step of one and a test of their own bound the others, and never the other way round.
+        let is_clock = |phi: Value| {
+            ends(phi).is_some_and(|(_, _, next)| {
+                let is_unit = next.is_instruction()
+                    && next.is(Opcode::Add)
+                    && next.operand(0) == phi
+                    && next.operand(1).as_int().is_some_and(|step| step.abs() == 1);
+                is_unit && phi.users().chain(next.users()).any(|it| it.is(Opcode::ICmp))
+            })
+        };
+        let (start, entry, next) = ends(phi).filter(|_| !is_clock(phi))?;
         let trips = |other: Value| {
             if other.ty().bits() == 1 {
                 return ends_second_trip(other).then_some(1);
             }
-            let interval = counter(other)
-                .filter(|it| is_tracked(other) && is_unit(it.2))
-                .and_then(|_| self.anywhere(other))?;
+            let interval = (is_tracked(other) && is_clock(other)).then(|| self.anywhere(other))??;
             let full = Interval::full(other.ty().bits());
             let is_step = |it: &Value| it.is_instruction() && it.is(Opcode::Add) && it.operand(0) == other;
             // A sum that must not wrap has an interval even if it does, and a loop may go on while it is poison.
@@ -251,10 +269,54 @@ impl<'a> Ranges<'a> {
             is_bounded.then(|| u128::from(interval.high - interval.low))
         };
         let trips = phi.block().phis().filter_map(trips).min()?;
-        let start = self.at(start, entry)?;
-        let high = u128::from(start.high) + trips * u128::from(self.anywhere(step)?.high);
-        (high >> phi.ty().bits() == 0).then(|| Interval::new(start.low, high as u64))
+        let (start, rise) = (self.at(start, entry)?, self.rise(phi, next, &mut { MOST_RISE_STEPS })?);
+        let high = u128::from(start.high).checked_add(trips.checked_mul(rise.most)?)?;
+        (high >> phi.ty().bits() == 0)
+            .then(|| Interval::new(if rise.may_reset { 0 } else { start.low }, high as u64))
     }
+
+    /// How much greater than a phi of a loop's header a value of the same trip can be.
+    fn rise(&self, phi: Value, value: Value, steps: &mut u32) -> Option<Rise> {
+        *steps = steps.checked_sub(1)?;
+        if value == phi || value.is_constant() {
+            return Some(Rise {
+                most: if value == phi { 0 } else { value.as_uint()? },
+                may_reset: value != phi,
+            });
+        }
+        let is_header = |block: Block| self.flow.loop_of(block).is_some_and(|it| it.header == block);
+        let arms = match value.opcode()? {
+            Opcode::Add => {
+                return [(0, 1), (1, 0)]
+                    .into_iter()
+                    .filter(|it| !value.operand(it.0).is_constant())
+                    .find_map(|(moving, step)| {
+                        let rise = self.rise(phi, value.operand(moving), steps)?;
+                        let step = self.at(value.operand(step), value.block())?;
+                        Some(Rise { most: rise.most + u128::from(step.high), ..rise })
+                    });
+            }
+            Opcode::Select => value.operands().skip(1),
+            Opcode::Phi if !is_header(value.block()) => value.operands().skip(0),
+            _ => return None,
+        };
+        let greater = |one: Rise, other: Rise| Rise {
+            most: one.most.max(other.most),
+            may_reset: one.may_reset || other.may_reset,
+        };
+        arms.map(|arm| self.rise(phi, arm, steps)).collect::<Option<Vec<_>>>()?.into_iter().reduce(greater)
+    }
+}
+
+struct Rise {
+    most: u128,
+    /// Whether the value may also have started again from a constant.
+    may_reset: bool,
+}
+
+fn is_part_of(part: Value, whole: Value) -> bool {
+    let takes_part = matches!(part.opcode(), Some(Opcode::LShr | Opcode::UDiv | Opcode::URem | Opcode::And));
+    takes_part && part.is_instruction() && part.operand(0) == whole
 }
 
 /// Whether a phi of a loop's header is the flag that LLVM makes of a count of one or two trips.

@@ -50,6 +50,10 @@ pub(super) fn expand(
             let max = b.lshr(ty.all_ones(), ty.constant(1));
             b.select(overflowed, b.select(is_negative(b, x), b.not(max), max), value)
         }
+        // libnvvm makes the same of it, but behind a needless test for zero.
+        "cttz" if matches!(bits, 32 | 64) && args[1] == Value::bool(false) => {
+            b.math("llvm.ctpop", &[b.and(b.not(x), b.sub(x, ty.constant(1)))])
+        }
         "fshl" | "fshr" => funnel_shift(b, name == "fshl", x, args[1], args[2]),
         "bswap" | "bitreverse" if !is_usual && bits < 128 => {
             let wide = Type::int(bits.next_power_of_two().max(16));

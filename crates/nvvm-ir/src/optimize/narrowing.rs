@@ -12,6 +12,10 @@ pub(crate) fn fold_known(function: Value) -> bool {
     let flow = Flow::of(function);
     let Some(ranges) = Ranges::of(&flow) else { return false };
     let constant = |value: Value| match value.opcode()? {
+        // An assumption would be decided by itself, and lost.
+        Opcode::ICmp if value.users().any(|it| intrinsic_name(it).is_some_and(|name| name == "assume")) => {
+            None
+        }
         Opcode::ICmp if is_tracked(value.operand(0)) => ranges.decides(value, value.block()).map(Value::bool),
         Opcode::Call if is_tracked(value) => {
             ranges.anywhere(value).filter(|it| it.low == it.high).map(|it| value.ty().constant(it.low.into()))

@@ -10,19 +10,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checks::copy::{Copies, rename_edge};
 use super::checks::is_convergent;
 use super::precondition;
+use crate::Config;
 use crate::analysis::{Flow, returning_blocks};
 use crate::llvm::{Block, Builder, Module, Opcode, Slot, Type, Value};
 
 /// The most instructions that are copied for one branch.
 const LONGEST_COPIED: usize = 200;
 
-/// Waits for nothing, but ptxas cannot make predicated instructions of a loop.
-const DETOUR: &str = "{ .reg .pred %p; .reg .b32 %now; $$again: .pragma \"nounroll\"; mov.u32 %now, %clock; \
-                      setp.eq.u32 %p, %now, 0; @%p bra $$again; }";
+/// Waits for nothing, but ptxas makes no predicated instructions of a block that has it. A loop would do that too, but behind
+/// a branch at the start of an arm, it keeps a warp from meeting again.
+const DETOUR: &str = "nanosleep.u32 0;";
+/// For the architectures that cannot sleep, whose warps meet again in any case.
+const LOOP_DETOUR: &str = "{ .reg .pred %p; .reg .b32 %now; $$again: .pragma \"nounroll\"; mov.u32 %now, %clock; \
+                           setp.eq.u32 %p, %now, 0; @%p bra $$again; }";
 
 /// Gives a branch to a panic its own copy of what follows if lanes are to meet behind it, and the others one call together.
 /// Each starts with a detour, without which what gathers the panic's operands would stand in front of the branch.
-pub(crate) fn isolate(function: Value) {
+pub(crate) fn isolate(function: Value, config: &Config) {
+    let detour = if config.at_least(70) { DETOUR } else { LOOP_DETOUR };
     let (returning, mut stubs) = (returning_blocks(function), Vec::new());
     let (rejoining, originals) =
         (rejoining_blocks(function, &returning), FxHashSet::from_iter(function.blocks()));
@@ -43,7 +48,7 @@ pub(crate) fn isolate(function: Value) {
             b.set_location(block.terminator().location());
             let is_copied = rejoining.contains(&block) && is_short(next, &mut { LONGEST_COPIED });
             if is_copied || takes_operands(next) {
-                b.asm(Type::void(), DETOUR, "", true, &[]);
+                b.asm(Type::void(), detour, "", true, &[]);
             }
             if is_copied {
                 copy_tree(Copies::default(), &b, block, next);

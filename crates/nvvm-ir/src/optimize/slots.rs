@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::llvm_passes;
+use super::{llvm_passes, twins};
 use crate::analysis::symbolic::Model;
 use crate::analysis::{Flow, Interval, Ranges, intrinsic_name};
 use crate::llvm::{Block, Builder, Module, Opcode, Type, Value};
@@ -28,6 +28,7 @@ pub(crate) fn split(module: &Module, function: Value) {
     }
     if any {
         llvm_passes::after_splitting(function);
+        twins::join(function);
     }
 }
 

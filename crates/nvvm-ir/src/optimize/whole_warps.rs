@@ -3,34 +3,38 @@
 //! It has them if the block's side along x is a multiple of 32, and no lane can have left without the others. If no thread
 //! of the block can have, its warps need not tell each other who takes part.
 
-use super::checks::can_speculate;
 use super::llvm_passes;
-use super::presence::{is_block_question, is_question, may_exit};
-use crate::analysis::{
-    Flow, Leavers, is_multiple_of_32, reachable, register_name, uniform_blocks, whole_warp_blocks,
-};
-use crate::intrinsics;
-use crate::llvm::{Block, Builder, Module, Opcode, Value, ValueKind};
+use crate::analysis::{is_multiple_of_32, reachable, register_name, uniform_blocks, whole_warp_blocks};
+use crate::intrinsics::{SYSTEM_CALLS, is_built_in};
+use crate::llvm::{Block, Opcode, Value, ValueKind};
 
-/// It stands in the text with which `cuda_std` finds a lane's partner. The operands are the candidates, the lanes that
-/// are present, and the bit in which the two differ in a whole warp.
-const PARTNER: &str = "rust_partner";
+/// These stand in the text of `cuda_std`'s questions: which lanes remain, and whether the whole block does.
+const MARK: &str = "%rust_present";
+const BLOCK_MARK: &str = "rust_whole_block";
 const SHUFFLE: &str = "nvvm.shfl.sync.";
 
 /// The instructions that a reduction spends on absent lanes.
 const QUESTION_COST: usize = 20;
 
 /// For a kernel that declares its block.
-pub(crate) fn simplify(module: &Module, kernel: Value) {
+pub(crate) fn simplify(kernel: Value) {
     if ["x", "y", "z"].into_iter().filter_map(|axis| declared_side(kernel, axis)).fold(1, u64::wrapping_mul)
         % 32
         == 0
     {
         let plan = Plan::of(kernel, &Vec::from_iter(kernel.blocks()));
         if !plan.is_empty() {
-            plan.apply(module);
+            plan.apply();
             llvm_passes::after_unrolling(kernel);
         }
+    }
+}
+
+/// Answers the questions about the block that are still open, once no pass is left to learn more.
+pub(crate) fn give_up(function: Value) {
+    let open: Vec<_> = function.instructions().filter(|&it| is_block_question(it)).collect();
+    if open.into_iter().map(|it| it.replace_with(Value::u32(0))).count() > 0 {
+        llvm_passes::remove_dead_paths(function);
     }
 }
 
@@ -47,8 +51,6 @@ fn may_have_wide_rows(kernel: Value) -> bool {
 pub(super) struct Plan {
     questions: Vec<Value>,
     block_questions: Vec<Value>,
-    /// Questions in loops that no lane leaves alone, each with the block from which on the answer is the same.
-    repeated: Vec<(Value, Block)>,
     /// The remainders of the block's size by 32.
     remainders: Vec<Value>,
 }
@@ -73,10 +75,8 @@ impl Plan {
             let uniform = uniform_blocks(kernel);
             plan.block_questions =
                 instructions().filter(|&it| is_block_question(it) && uniform.contains(&it.block())).collect();
-            let whole = if has_wide_rows { whole_warp_blocks(kernel, Leavers::Count) } else { uniform };
-            let open;
-            (plan.questions, open) = questions.into_iter().partition(|it| whole.contains(&it.block()));
-            plan.repeated = if has_wide_rows { repeated(kernel, open) } else { Vec::new() };
+            let whole = if has_wide_rows { whole_warp_blocks(kernel) } else { uniform };
+            plan.questions = questions.into_iter().filter(|it| whole.contains(&it.block())).collect();
         }
         let is_remainder = |it: &Value| {
             it.is(Opcode::And) && it.operand(1) == Value::u32(31) && is_multiple_of_32(it.operand(0))
@@ -86,79 +86,21 @@ impl Plan {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.questions.is_empty() && self.repeated.is_empty() && self.remainders.is_empty()
+        self.questions.is_empty() && self.remainders.is_empty()
     }
 
     /// About how many instructions it saves, with each block's counted by its weight.
     pub(super) fn saving(&self, weight: impl Fn(Block) -> usize) -> usize {
-        let questions =
-            self.questions.iter().chain(&self.block_questions).chain(self.repeated.iter().map(|it| &it.0));
+        let questions = self.questions.iter().chain(&self.block_questions);
         let questions = questions.map(|it| QUESTION_COST * weight(it.block()));
         questions.chain(self.remainders.iter().map(|it| QUESTION_COST / 2 * weight(it.block()))).sum()
     }
 
-    pub(super) fn apply(self, module: &Module) {
-        for question in self.questions {
-            for partner in question.users().filter(is_partner).collect::<Vec<_>>() {
-                let is_read = |it: &Value| shuffle_kind(*it).is_some_and(|kind| kind == "idx.i32");
-                for shuffle in partner.users().filter(is_read).collect::<Vec<_>>() {
-                    let mut args = shuffle.args();
-                    args[2] = partner.operand(2);
-                    let b = Builder::before(shuffle);
-                    shuffle.replace_with(intrinsics::call(module, &b, "shfl.sync.bfly.i32", &args));
-                }
-            }
-            question.replace_with(Value::u32(u32::MAX));
-        }
+    pub(super) fn apply(self) {
+        self.questions.into_iter().for_each(|it| it.replace_with(Value::u32(u32::MAX)));
         self.block_questions.into_iter().for_each(|it| it.replace_with(Value::u32(1)));
-        let mut flow = None;
-        for (question, block) in self.repeated {
-            let (b, flow) =
-                (Builder::before(block.terminator()), flow.get_or_insert_with(|| Flow::of(block.function())));
-            b.insert(question.detach());
-            // No compiler after us takes assembly out of a loop.
-            for partner in question.users().filter(is_partner).collect::<Vec<_>>() {
-                if partner.args().into_iter().all(|it| bring(&b, flow, it)) {
-                    b.insert(partner.detach());
-                }
-            }
-        }
         self.remainders.into_iter().for_each(|it| it.replace_with(it.ty().zero()));
     }
-}
-
-fn is_partner(instruction: &Value) -> bool {
-    instruction.calls_asm() && instruction.callee().asm_text().contains(PARTNER)
-}
-
-/// Computes a value by the end of the builder's block, if it needs only arithmetic on what is known there.
-fn bring(b: &Builder, flow: &Flow, value: Value) -> bool {
-    if !value.is_instruction() || flow.dominates(value.block(), b.block()) {
-        return true;
-    }
-    let can_move = can_speculate(value) && value.operands().all(|it| bring(b, flow, it));
-    if can_move {
-        b.insert(value.detach()).drop_promises();
-    }
-    can_move
-}
-
-/// Those of some questions that can be asked ahead of the outermost loop around them, and where.
-fn repeated(kernel: Value, mut questions: Vec<Value>) -> Vec<(Value, Block)> {
-    let flow = Flow::of(kernel);
-    questions.retain(|it| flow.loop_of(it.block()).is_some());
-    if questions.is_empty() || !flow.is_reducible() {
-        return Vec::new();
-    }
-    let together = whole_warp_blocks(kernel, Leavers::AreIgnored);
-    let ahead = |question: Value| {
-        let around =
-            flow.loops.iter().filter(|it| it.contains(question.block())).max_by_key(|it| it.blocks.len())?;
-        // Lanes may leave at a branch, so the block has none.
-        let before = flow.immediate_dominator(around.header).filter(|it| it.successors().count() == 1)?;
-        [before, question.block()].iter().all(|it| together.contains(it)).then_some((question, before))
-    };
-    questions.into_iter().filter_map(ahead).collect()
 }
 
 /// Whether an instruction uses a thread's y, other than for its number in the block.
@@ -179,4 +121,25 @@ fn may_leave(kernel: Value) -> bool {
     let mut functions = reachable([kernel]).into_iter().filter(|it| it.kind() == ValueKind::Function);
     let is_foreign = |it: Value| it.is_declaration() && it.is_address_taken();
     functions.any(|function| is_foreign(function) || function.instructions().any(may_exit))
+}
+
+fn is_question(instruction: Value) -> bool {
+    instruction.calls_asm() && instruction.callee().asm_text().contains(MARK)
+}
+
+/// Whether an instruction asks if all threads of the block are known to get there together, in whole warps.
+fn is_block_question(instruction: Value) -> bool {
+    instruction.calls_asm() && instruction.callee().asm_text().contains(BLOCK_MARK)
+}
+
+/// Whether an instruction itself may end its thread, other than with the whole launch.
+fn may_exit(instruction: Value) -> bool {
+    let text = if instruction.calls_asm() { instruction.callee().asm_text() } else { String::new() };
+    let is_known = |name: String| {
+        (is_built_in(&name) && name != "nvvm.exit") || SYSTEM_CALLS.iter().any(|call| call.0 == name)
+    };
+    text.split(|letter: char| !letter.is_alphanumeric()).any(|word| ["exit", "ret", "call"].contains(&word))
+        || instruction
+            .called_function()
+            .is_some_and(|callee| callee.is_declaration() && !is_known(callee.name()))
 }

@@ -9,7 +9,7 @@ use crate::legalize::{
 };
 use crate::optimize::{
     barriers, cells, checks, choices, constants, copies, fields, idioms, inlining, latches, llvm_passes,
-    loads, matches, narrowing, panics, precondition, presence, registers, reloads, shared, slots,
+    loads, matches, narrowing, panics, precondition, raising, registers, reloads, selects, shared, slots,
     small_arrays, spaces, traps, unroll, whole_warps,
 };
 use crate::{Config, DebugLevel};
@@ -106,6 +106,10 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(idioms::inclusive::straighten)
     })
     .in_release(),
+    pass("index-cursors", "Gives an index to a loop that moves a pointer up to an end", |it| {
+        it.hot_functions().for_each(|function| idioms::cursors::to_indices(&it.module, function));
+    })
+    .in_release(),
     pass("small-moves", "Turns a small `memmove` into copies", |it| {
         it.hot_functions().for_each(idioms::moves::split)
     })
@@ -147,9 +151,7 @@ const OPTIMIZE: &[Pass] = &[
     })
     .in_release(),
     pass("whole-warps", "Shortens the collectives of a declared block where no lane has left", |it| {
-        it.hot_functions()
-            .filter(|it| it.is_kernel())
-            .for_each(|kernel| whole_warps::simplify(&it.module, kernel));
+        it.hot_functions().filter(|it| it.is_kernel()).for_each(whole_warps::simplify);
     })
     .in_release(),
     pass("precondition", "Adds a copy of a kernel that has 32-bit indices and fewer checks", |it| {
@@ -188,9 +190,11 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(|function| fields::load_together(&it.module, function));
     })
     .in_release(),
-    pass("ask-presence-once", "Shares one vote on which lanes remain among a run of reductions", |it| {
-        it.hot_functions().for_each(presence::ask_once)
-    })
+    pass(
+        "ragged-blocks",
+        "Gives the remaining collectives their code for a block that threads have left",
+        |it| it.hot_functions().for_each(whole_warps::give_up),
+    )
     .in_release(),
     pass("narrow-integers", "Computes in 32 bits what fits them", |it| {
         for function in it.hot_functions() {
@@ -201,6 +205,10 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("flatten-matches", "Turns a `match` with cheap arms into selects", |it| {
         it.hot_functions().for_each(matches::flatten)
+    })
+    .in_release(),
+    pass("branch-around-work", "Turns a select with a long side back into a branch", |it| {
+        it.hot_functions().for_each(selects::to_branches)
     })
     .in_release(),
     pass("modular-minima", "Turns a reduction by a constant modulus into a minimum", |it| {
@@ -235,8 +243,12 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(|function| cells::joining::join(&it.module, function));
     })
     .in_release(),
+    pass("raise-arithmetic", "Moves arithmetic up to its loads, where that frees many registers", |it| {
+        it.hot_functions().for_each(|function| raising::raise(&it.module, function));
+    })
+    .in_release(),
     pass("isolate-panics", "Keeps the ways to a panic from holding warps apart", |it| {
-        it.hot_functions().for_each(panics::isolate)
+        it.hot_functions().for_each(|function| panics::isolate(function, it.config));
     })
     .in_release(),
     pass("outline-panics", "Moves a panic's constant operands into a function of their own", |it| {

@@ -50,8 +50,8 @@ fn text(ptx: &str, block: &Block<'_>, endings: &Endings<'_>) -> Option<Span> {
     let count = |mark| ptx[span.clone()].matches(mark).count();
     let waits =
         block.instructions.iter().any(|it| it.opcode.starts_with("bar") || it.opcode.contains(".sync"));
-    // The compiler's own copies start by reading the clock. It has joined the others on purpose.
-    (ptx[span.clone()].contains("%clock")
+    // The compiler's own copies start with a sleep of no length. It has joined the others on purpose.
+    (ptx[span.clone()].contains("nanosleep.u32 0;")
         && !waits
         && block.successors.is_empty()
         && block.instructions.len() <= LONGEST
@@ -66,13 +66,13 @@ mod tests {
     fn kernel(ending: &str) -> String {
         let jumps = "@%p1 bra $L__BB0_1;\n@%p2 bra $L__BB0_1;\nret;";
         format!(
-            ".func f() .noreturn;\n.func g();\n.entry k()\n{{\n{jumps}\n$L__BB0_1:\nmov.u32 %r1, %clock;\n{ending}\n}}"
+            ".func f() .noreturn;\n.func g();\n.entry k()\n{{\n{jumps}\n$L__BB0_1:\nnanosleep.u32 0;\n{ending}\n}}"
         )
     }
 
     #[test]
     fn the_second_jump_gets_a_copy() {
-        let wanted = kernel("{ call f; }\n$L__BB0_1_0:\n\t{\nmov.u32 %r1, %clock;\n{ call f; }\n\t}");
+        let wanted = kernel("{ call f; }\n$L__BB0_1_0:\n\t{\nnanosleep.u32 0;\n{ call f; }\n\t}");
         let wanted = wanted.replace("%p2 bra $L__BB0_1", "%p2 bra $L__BB0_1_0");
         assert_eq!(separate_panics(&kernel("{ call f; }")), wanted);
     }

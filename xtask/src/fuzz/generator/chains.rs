@@ -12,6 +12,12 @@ impl Writer {
             Self::preloaded,
             Self::each_variant,
             Self::found_in_array,
+            Self::walked,
+            Self::searched,
+            Self::tallied,
+            Self::stacked,
+            Self::wide_arm,
+            Self::long_sums,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -29,7 +35,7 @@ impl Writer {
 
     fn consumed(&mut self, items: &str) -> String {
         let value = match self.tape.below(5) {
-            0 => "max().unwrap_or(5)",
+            0 => self.tape.pick(&["max().unwrap_or(5)", "map(|it| it as i8).min().unwrap_or(-3)"]),
             1 => "min_by_key(|it| it % 7).unwrap_or(6)",
             2 => "fold(1u32, |all, it| { tick!(); mix(all, it as u64) })",
             3 => "take_while(|it| it % 11 != 3).count()",
@@ -102,6 +108,70 @@ impl Writer {
              sum = mix(sum, found.is_some() as u64);\n\
              if let Some(pair) = found {{ *pair = (key % 5, pair.1 + 1) }}\n}}\n\
              for (key, count) in pairs {{ sum = mix(sum, key as u64 + 8 * count as u64) }}\n"
+        )
+    }
+
+    /// A slice's own iterator, from either end.
+    fn walked(&mut self) -> String {
+        let (source, word) = self.tape.pick(&[
+            ("a[x % 4..]", "*it"),
+            ("b[..n]", "*it as u32"),
+            ("a.as_chunks::<3>().0", "it[0] ^ it[2]"),
+            ("a.as_chunks::<2>().0[x % 2..].as_flattened()", "*it"),
+        ]);
+        let order = self.tape.pick(&["", ".rev()"]);
+        self.consumed(&format!("{source}.iter(){order}.enumerate().map(|(i, it)| {word} ^ i as u32)"))
+    }
+
+    /// The slices are not sorted, but both sides take the same steps.
+    fn searched(&mut self) -> String {
+        let key = self.integer("u32");
+        let search = match self.tape.chance(50) {
+            true => format!("partition_point(|&it| it < {key})"),
+            false => format!("binary_search(&({key})).unwrap_or_else(|it| it + 1)"),
+        };
+        observe(&format!("places[a.{search}]"), "u32")
+    }
+
+    /// A variable that rises on some trips, and may just pass 32 bits.
+    fn tallied(&mut self) -> String {
+        let start = self.tape.pick(&["0", "(1 << 32) - 300", "(1 << 32) - 800"]);
+        let otherwise = self.tape.pick(&["", "tally = 0", "tally += 1"]);
+        format!(
+            "let mut tally: u64 = {start};\nfor k in 0..n.min(3) {{\nlet word = a[k] | 192;\n\
+             if word % 8 != 1 {{ tally += word as u8 as u64 }} else {{ {otherwise} }}\n}}\n{}",
+            observe("(tally / 3)", "u64")
+        )
+    }
+
+    /// An array and its length in one struct, and a second count that is the same or nearly.
+    fn stacked(&mut self) -> String {
+        let recount = self.tape.pick(&["count = stack.1", "if word % 4 == 1 { count = stack.1 }"]);
+        format!(
+            "let (mut stack, mut count) = (([0u32; 9], 0usize), 0);\nfor &word in a.iter().take(n) {{\ntick!();\n\
+             if word % 3 != 0 {{ stack.0[stack.1] = word; stack.1 += 1; {recount} }}\n\
+             else if stack.1 > 0 {{ stack.1 -= 1; count = stack.1; sum ^= stack.0[count] }}\n\
+             sum = mix(sum, count as u64);\n}}\n"
+        )
+    }
+
+    /// An `if` that is short for LLVM, and long for a GPU.
+    fn wide_arm(&mut self) -> String {
+        let (word, condition) = (self.integer("u64"), self.condition());
+        let cube = "(word as u128 * word as u128).wrapping_pow(7)";
+        format!(
+            "let word = {word} | 3;\n{}",
+            observe(&format!("(if {condition} {{ ({cube} >> 64) as u64 }} else {{ word }})"), "u64")
+        )
+    }
+
+    /// Many loads whose sums are needed only behind checks.
+    fn long_sums(&mut self) -> String {
+        let terms = (0..56)
+            .map(|k| format!("totals[{}] = totals[{0}].wrapping_mul(3) ^ a[(x ^ {k}) % a.len()];\n", k % 2));
+        format!(
+            "let mut totals = [sum, 1];\n{}out[places[0] as usize % 8] = totals[0];\nout[n % 8] = totals[1];\n",
+            terms.collect::<String>()
         )
     }
 

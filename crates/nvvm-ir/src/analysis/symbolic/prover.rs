@@ -6,7 +6,8 @@ use super::atoms::{HUGE, Meaning};
 use super::facts::{Fact, Scope};
 use super::trips::start_and_next;
 use super::{
-    Atom, Clause, DEEPEST, Demand, Expression, Input, Model, Needs, Polynomial, SMALL, Trust, Verdict,
+    Atom, Clause, DEEPEST, Demand, Expression, Input, Model, Monomial, Needs, Polynomial, SMALL, Trust,
+    Verdict,
 };
 use crate::analysis::intrinsic_name;
 use crate::llvm::{Builder, Opcode, Value};
@@ -466,8 +467,18 @@ impl Model<'_> {
                 cases.push((arm, self.scope_given(path.scope, (value.operand(0), holds), false)));
             }
         }
-        cases.into_iter().try_fold(Proof::default(), |so_far, (arm, scope)| {
+        cases.into_iter().try_fold(Proof::default(), |so_far, (arm, mut scope)| {
             let arm = self.congruent(arm)?;
+            // A case that is chosen by a remainder, as at a periodic border, may never meet the extremes of its arm.
+            let is_new = |fact: &&Rc<Fact>| !path.scope.facts.iter().any(|it| Rc::ptr_eq(it, fact));
+            let is_apart = |it: Atom| {
+                matches!(self.variable(it).meaning, Meaning::Remainder(_))
+                    && !arm.value.has(it)
+                    && !goal.has(it)
+            };
+            let is_unrelated =
+                scope.facts.iter().filter(is_new).any(|it| it.number.value.atoms().any(is_apart));
+            scope.is_obscure |= is_unrelated;
             Some(so_far.and(self.in_case(goal, atom, &arm, &scope, path)?))
         })
     }
@@ -500,7 +511,7 @@ impl Model<'_> {
             return Some(Proof::default().needing(&fact.number.needs));
         }
         let is_bound = !self.is_uniform(goal);
-        let has_hope = goal.terms().any(|term| term.1 > 0) && goal.constant_term() > -SMALL / 2;
+        let has_hope = can_outweigh(goal) && goal.constant_term() > -SMALL / 2;
         let is_roomy = path.demand != Demand::Loose || is_bound || goal.constant_term() > SMALL / 4;
         if path.demand == Demand::Nothing || !has_hope || !is_roomy || !self.can_be_tested(goal) {
             return None;
@@ -526,11 +537,24 @@ impl Model<'_> {
         let is_shape = |atom| matches!(self.input(atom), Some(Input::Shape(_)));
         // An array, though, is as long as a block's side.
         let is_array = is_against_constant(goal);
-        let is_natural =
-            sizes.len() <= 1 && sizes.iter().all(|term| term.0.atoms().all(|it| is_shape(it) == is_array));
+        let lengths = goal.terms().filter(|term| term.1 > 0 && term.0.degree() > 0).count();
+        let is_natural = lengths <= 1
+            && sizes.len() <= 1
+            && sizes.iter().all(|term| term.0.atoms().all(|it| is_shape(it) == is_array));
         proof.is_doubtful = path.scope.is_obscure && !is_natural;
         Some(proof)
     }
+}
+
+/// Whether a goal can hold for sizes above 1. `n - n * m` cannot, and nor can `1 - n`.
+fn can_outweigh(goal: &Polynomial) -> bool {
+    let is_outweighed = |gain: (Monomial, i128)| {
+        let gain = Polynomial::from_iter([gain]);
+        let is_multiple =
+            |loss| Polynomial::from_iter([loss]).over(&gain).is_some_and(|it| it.as_constant().is_none());
+        gain.as_constant().is_none_or(|it| it == 1) && goal.terms().filter(|it| it.1 < 0).any(is_multiple)
+    };
+    goal.terms().any(|term| term.1 > 0 && !is_outweighed(term))
 }
 
 /// Whether a goal says that something is at most a constant.

@@ -5,6 +5,7 @@
 
 use super::atoms::{Division, HUGE, Meaning};
 use super::{DEEPEST, Demand, Expression, Input, Model, Uniform};
+use crate::analysis::launch::register_range;
 use crate::analysis::{comparison, intrinsic_name, register_name, special_register};
 use crate::llvm::{IntCmp, Opcode, Slot, Type, Value, ValueKind};
 
@@ -316,8 +317,10 @@ impl Model<'_> {
         }
         let rank = ["ctaid.", "tid."].iter().position(|start| name.starts_with(start))? + 1;
         if !self.indices.contains_key(name) {
-            let most = if rank == 1 { super::SMALL - 1 } else { 1024 };
-            let size = self.uniform_atom(Uniform::Input(Input::Shape(format!("n{name}"))), (1, most));
+            let side = format!("n{name}");
+            let sizes = register_range(call.block().function(), &side)?;
+            let size =
+                self.uniform_atom(Uniform::Input(Input::Shape(side)), (sizes.low.into(), sizes.high.into()));
             let atom = self.add_atom(Meaning::Index(size.value.atoms().next()?), range, rank, false);
             self.indices.insert(name.to_owned(), atom);
         }

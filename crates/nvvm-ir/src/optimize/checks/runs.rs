@@ -3,7 +3,7 @@
 //! The test fails exactly when one of the checks would. It then branches to a copy of the original code, stores
 //! included, which is certain to panic and so never rejoins.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
 use super::copy::{Copies, rename_edge};
@@ -16,6 +16,8 @@ use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Value, ValueKind};
 const LONGEST_RUN: usize = 4000;
 /// Indices further apart than this are tested separately.
 const WIDEST_SPAN: i128 = 1 << 24;
+/// How many additions of an index are looked through.
+const DEEPEST_SUM: u32 = 4;
 
 pub(crate) fn merge_all(module: &Module, function: Value, slow: &FxHashSet<Block>) {
     // Copies may at most double the function.
@@ -125,7 +127,9 @@ impl Run {
     fn test(&self, b: &Builder) -> Value {
         let mut early = Early { b, inside: self.blocks.iter().copied().collect(), copies: Copies::default() };
         // The least and greatest offset from each base that is compared with each length.
-        let mut spans: IndexMap<(Option<Value>, Value), (i128, i128)> = IndexMap::new();
+        let mut spans: IndexMap<(Vec<usize>, Value), (i128, i128)> = IndexMap::new();
+        // A base is a sum of these, by their numbers.
+        let mut summands = IndexSet::new();
         // The other terms, grouped by an operand so that LLVM can fold neighbours into ranges.
         let mut others: IndexMap<Value, Vec<Value>> = IndexMap::new();
         for term in self.hoisted.iter().flat_map(Check::terms) {
@@ -133,16 +137,18 @@ impl Run {
             let constant =
                 |(length, predicate, index): (Value, _, Value)| Some((length, predicate, index.as_int()?));
             if let Some((length, IntCmp::Ne, index)) = comparison(term).and_then(constant) {
-                let known = spans.get(&(None, length)).map_or(-1, |span| span.1);
+                let known = spans.get(&(Vec::new(), length)).map_or(-1, |span| span.1);
                 if index == known + 1 && is_length(length, 4) {
-                    spans.entry((None, length)).or_insert((0, 0)).1 = index;
+                    spans.entry((Vec::new(), length)).or_insert((0, 0)).1 = index;
                     continue;
                 }
             }
             if let Some((index, IntCmp::Ult, length)) =
                 comparison(term).filter(|it| it.0.ty().bits() >= 32 && is_length(it.2, 4))
             {
-                let (base, offset) = split_offset(index);
+                let (parts, offset) = split_offset(index, DEEPEST_SUM);
+                let mut base = Vec::from_iter(parts.into_iter().map(|it| summands.insert_full(it).0));
+                base.sort_unstable();
                 if offset.abs() < WIDEST_SPAN {
                     let span = spans.entry((base, length)).or_insert((offset, offset));
                     *span = (span.0.min(offset), span.1.max(offset));
@@ -156,7 +162,8 @@ impl Run {
         // An index below a length is below half the range, so adding the span to it cannot wrap.
         let in_bounds = spans.into_iter().map(|((base, length), (least, greatest))| {
             let constant = |number: i128| length.ty().constant(number as u128);
-            let first = b.add(base.map_or(constant(0), |base| early.get(base)), constant(least));
+            let sum = base.into_iter().map(|it| early.get(summands[it])).reduce(|sum, it| b.add(sum, it));
+            let first = b.add(sum.unwrap_or(constant(0)), constant(least));
             b.icmp(
                 IntCmp::Ult,
                 first,
@@ -187,17 +194,15 @@ impl Early<'_> {
     }
 }
 
-/// An index as a base, if it is not constant, plus a constant.
-fn split_offset(index: Value) -> (Option<Value>, i128) {
-    let is_sum = index.is(Opcode::Add) || index.is_disjoint();
-    match (index.as_int(), is_sum.then(|| index.operand(1).as_int()).flatten()) {
-        (Some(constant), _) => (None, constant),
-        (_, Some(offset)) if offset.unsigned_abs() < WIDEST_SPAN as u128 => {
-            let (base, inner) = split_offset(index.operand(0));
-            (base, inner.saturating_add(offset))
-        }
-        _ => (Some(index), 0),
+/// An index as a sum of values and a constant.
+fn split_offset(index: Value, depth: u32) -> (Vec<Value>, i128) {
+    if let Some(constant) = index.as_int().filter(|it| it.unsigned_abs() < WIDEST_SPAN as u128) {
+        return (Vec::new(), constant);
+    } else if depth == 0 || !(index.is(Opcode::Add) || index.is_disjoint()) {
+        return (vec![index], 0);
     }
+    let [(left, first), (right, second)] = [0, 1].map(|side| split_offset(index.operand(side), depth - 1));
+    ([left, right].concat(), first + second)
 }
 
 /// Whether an integer is known to have its top bit clear, as the length of any slice that takes up memory does.

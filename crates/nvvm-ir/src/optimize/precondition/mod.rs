@@ -88,7 +88,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     }
     shrink_parameters(&flow, &blocks, &precondition);
     narrowing::rebuild(&flow, &wide);
-    warps.apply(module);
+    warps.apply();
     if program.cost() == 0 {
         choice.replace_with(Value::bool(true));
         return llvm_passes::after_unrolling(kernel);

@@ -102,6 +102,18 @@ pub(super) const EDITS: &[Edit] = &[
                 "let first = self.next()?;",
                 Before("if Self::may_search() { return reduce_in_one_loop(self, f) }"),
             ),
+            (
+                "self.max_by(Ord::cmp)",
+                Before(
+                    "if Self::may_search() && let Some((least, _)) = Ends::ends() { return reduce_from(self, least, Ord::max) }",
+                ),
+            ),
+            (
+                "self.min_by(Ord::cmp)",
+                Before(
+                    "if Self::may_search() && let Some((_, most)) = Ends::ends() { return reduce_from(self, most, Ord::min) }",
+                ),
+            ),
             ("trait Iterator", Append(include_str!("reduce.rs.in"))),
         ],
     },
