@@ -124,7 +124,7 @@ fn after_definition(function: Value, value: Value) -> Builder {
 }
 
 /// The number keeps libnvvm from merging two copies of one value.
-fn opaque_copy(b: &Builder, value: Value, number: usize) -> Value {
+pub(super) fn opaque_copy(b: &Builder, value: Value, number: usize) -> Value {
     let ty = value.ty();
     let (bits, constraints) = match ty.bits() {
         ..=16 => (16, "=h,h"),

@@ -2,6 +2,7 @@
 
 pub(crate) mod atomics;
 pub(crate) mod cells;
+pub(crate) mod chains;
 pub(crate) mod control;
 pub(crate) mod expressions;
 mod floats;

@@ -5,7 +5,8 @@ use nvvm_sys::ptx;
 use super::pieces;
 use super::unit::Unit;
 use crate::legalize::{
-    self, atomics, control, instructions, intrinsics, loop_bounds, memory, negation, shifts, stack, unrolling,
+    self, atomics, chains, control, instructions, intrinsics, loop_bounds, memory, negation, shifts, stack,
+    unrolling,
 };
 use crate::optimize::{
     barriers, cells, checks, choices, constants, copies, fields, idioms, inlining, latches, llvm_passes,
@@ -323,6 +324,10 @@ const LEGALIZE: &[Pass] = &[
         it.functions().for_each(loop_bounds::hide);
     })
     .only_if(|config| !config.at_least(100)),
+    pass("cut-chains", "Keeps libnvvm from following thousands of steps of arithmetic", |it| {
+        it.functions().for_each(chains::cut)
+    })
+    .in_release(),
     pass("estimate-stack", "Exports the stack that ptxas cannot work out", |it| {
         it.warnings.extend(stack::export_estimate(&it.module))
     }),
