@@ -1,5 +1,5 @@
 ; What both pipelines do before anything else.
-;@ passes: simplify
+;@ passes: simplify thread-jumps
 
 declare void @barrier() convergent
 declare void @first()

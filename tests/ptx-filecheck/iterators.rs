@@ -193,3 +193,88 @@ pub fn corners(triangles: &[[u32; 3]], heights: &[f32], mut out: OutSlice<f32>) 
 pub fn a_whole_block(out: &DeviceCell<f32>) {
     out.store(Block::sum(thread::rank_in_block() as f32));
 }
+
+// CHECK-LABEL: .entry neighbours$fast
+// CHECK-COUNT-9: ld.global.nc.f32
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn neighbours(image: &[[f32; 64]; 64], mut out: OutSlice<f32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    let mut sum = 0.0;
+    for (dx, dy) in (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (dx, dy))) {
+        sum += image[(i / 64).wrapping_add_signed(dy) % 64][i.wrapping_add_signed(dx) % 64];
+    }
+    *out = sum;
+}
+
+// CHECK-LABEL: .entry a_flat_matrix$fast
+// CHECK-NOT: .local
+// CHECK-COUNT-4: st.global.v4
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn a_flat_matrix(matrices: &[[[f32; 4]; 4]], mut out: OutSlice<[[f32; 4]; 4]>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    let mut matrix = matrices[i];
+    for element in matrix.iter_mut().flatten() {
+        *element *= 2.0;
+    }
+    *out = matrix;
+}
+
+// CHECK-LABEL: .entry some_options$fast
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn some_options(values: &[f32], mut out: OutSlice<f32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = 0.0;
+    for place in [i.checked_sub(1), Some(i), (i + 1 < values.len()).then_some(i + 1)].into_iter().flatten() {
+        *out += values[place];
+    }
+}
+
+// CHECK-LABEL: .entry a_median$fast
+// CHECK-NOT: .local
+// CHECK: min.u32
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn a_median(windows: &[[u32; 9]], mut out: OutSlice<u32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    let mut window = windows[i];
+    window.sort_unstable();
+    *out = window[4];
+}
+
+// CHECK-LABEL: .entry equal_words$fast
+// CHECK-NOT: {{u8|s8}}
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn equal_words(text: &[u32], wanted: &[u32], mut out: OutSlice<u32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = text[i..].starts_with(wanted).into();
+}
+
+// CHECK-LABEL: .entry a_whole_row$fast
+// CHECK: ld.global.nc.v4
+// CHECK: st.global.v4
+#[kernel]
+pub fn a_whole_row(rows: &[[f32; 64]], mut out: OutSlice<[f32; 64]>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = rows[i];
+}
+
+const POINTS: [[f32; 3]; 40] = [[1.5, 2.5, 3.5]; 40];
+
+// CHECK-LABEL: .entry a_table_by_value(
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn a_table_by_value(mut out: OutSlice<f32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = i as f32;
+    for [x, y, z] in POINTS {
+        unroll!(1);
+        *out = *out * x + y * z;
+    }
+}

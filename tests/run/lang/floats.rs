@@ -60,6 +60,7 @@ macro_rules! operations {
         unary("round", |a| bits(a.round()));
         unary("round_ties_even", |a| bits(a.round_ties_even()));
         unary("sqrt", |a| bits(a.sqrt()));
+        unary("rem by powers of two", |a| bits(a % 1.0) ^ bits(a % 8.0) << 1 ^ bits(a.rem_euclid(2.0)) << 2);
         unary("classes", |a| {
             let classes = [a.is_nan(), a.is_finite(), a.is_infinite(), a.is_normal(), a.is_subnormal(), a == 0.0];
             classes.iter().fold(a.classify() as u128, |all, &class| all << 1 | u128::from(class))

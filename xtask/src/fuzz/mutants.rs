@@ -202,6 +202,30 @@ const MUTANTS: &[Mutant] = &[
         right: "value.operands().filter_map(|it| places.get(&it).copied()).max()",
         wrong: "value.operands().filter_map(|it| places.get(&it).copied()).min()",
     },
+    Mutant {
+        name: "unroll ends a walk one trip early",
+        file: "optimize/unroll.rs",
+        right: "(Value::u32(1), entry)",
+        wrong: "(Value::u32(2), entry)",
+    },
+    Mutant {
+        name: "drop-first-values drops what the loop leaves",
+        file: "optimize/fills.rs",
+        right: "bytes[at as usize] == Byte::Overwritten",
+        wrong: "bytes[at as usize] != Byte::Needed",
+    },
+    Mutant {
+        name: "small-ifs picks the other number",
+        file: "optimize/idioms/small_ifs.rs",
+        right: "incoming_from(phi, then)",
+        wrong: "incoming_from(phi, otherwise)",
+    },
+    Mutant {
+        name: "arrange-meetings lets no lane leave",
+        file: "optimize/meetings.rs",
+        right: "way.add_incoming(Value::u32(number as u32), edge)",
+        wrong: "way.add_incoming(Value::u32(0), edge)",
+    },
 ];
 
 pub(super) fn run() -> Result<Tally> {

@@ -1,6 +1,7 @@
 //! Facts about a function that LLVM's C API does not give.
 
 mod conditions;
+mod constants;
 mod counter;
 mod divergence;
 mod flow;
@@ -12,6 +13,7 @@ mod origin;
 mod ranges;
 mod reach;
 mod slices;
+mod slot;
 pub(crate) mod symbolic;
 mod trips;
 
@@ -26,4 +28,5 @@ pub(crate) use origin::{Origin, origin};
 pub(crate) use ranges::{Ranges, is_tracked};
 pub(crate) use reach::{reachable, reachable_up_to};
 pub(crate) use slices::{Slice, original_parameter, slices};
-pub(crate) use trips::{certain_trips, constant_trips, evaluate};
+pub(crate) use slot::{Access, Slot};
+pub(crate) use trips::{certain_trips, constant_trips, evaluate, on_each_trip, walked_trips};

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
+use super::constants::Constants;
 use super::{Flow, Interval, Loop, Ranges, is_tracked};
-use crate::llvm::{Block, Builder, Opcode, Value};
+use crate::llvm::{Block, Module, Opcode, Value};
 
 /// The number of times that a loop's header runs, if constants alone end the loop within `limit` of them.
 pub(crate) fn constant_trips(flow: &Flow, target: &Loop, limit: u32) -> Option<u32> {
     let &[latch] = &target.latches[..] else { return None };
     let tests: Vec<_> = target.exits().filter(|&(from, _)| flow.dominates(from, latch)).collect();
-    // The builder only folds here: every operand is a constant.
-    let mut counters = Counters { folder: Builder::before(latch.terminator()), known: FxHashMap::default() };
+    let mut counters = Constants::new(latch);
     let edge = |phi: Value, inside: bool| {
         let mut values = phi.incoming().into_iter().filter(|edge| target.contains(edge.1) == inside);
         values.next().filter(|_| values.next().is_none()).map(|edge| edge.0)
@@ -19,11 +19,11 @@ pub(crate) fn constant_trips(flow: &Flow, target: &Loop, limit: u32) -> Option<u
         let phis = target
             .header
             .phis()
-            .map(|phi| (phi, edge(phi, trip > 1).and_then(|value| counters.value(value, 0))));
+            .map(|phi| (phi, edge(phi, trip > 1).and_then(|value| counters.value(value))));
         counters.known = phis.collect();
         let mut is_decided = false;
         for &(from, to) in &tests {
-            let Some(taken) = from.terminator().condition().and_then(|it| counters.value(it, 0)) else {
+            let Some(taken) = from.terminator().condition().and_then(|it| counters.value(it)) else {
                 continue;
             };
             if from.successors().nth(usize::from(taken != Value::bool(true))) == Some(to) {
@@ -33,6 +33,64 @@ pub(crate) fn constant_trips(flow: &Flow, target: &Loop, limit: u32) -> Option<u
         }
         if !is_decided {
             break;
+        }
+    }
+    None
+}
+
+/// The same for an innermost loop whose counters move on some of its paths only, as those of `flat_map` and `chain` do.
+pub(crate) fn walked_trips(module: &Module, flow: &Flow, target: &Loop, limit: u32) -> Option<u32> {
+    let &[latch] = &target.latches[..] else { return None };
+    let (mut state, mut trips) = (Constants::new(latch).with_addresses(module), 0);
+    // Behind a choice that the data makes, the walk may come from several blocks.
+    let (mut from, mut block) = (vec![target.entry()?], target.header);
+    while target.contains(block) {
+        let mut arriving = |phi: Value| {
+            let edges = phi.incoming().into_iter().filter(|edge| from.contains(&edge.1));
+            edges.map(|edge| state.value(edge.0)).reduce(|one, other| one.filter(|_| one == other))?
+        };
+        let phis: Vec<_> = block.phis().map(|phi| (phi, arriving(phi))).collect();
+        if block == target.header {
+            trips = Some(trips + 1).filter(|&it| it <= limit && phis.iter().any(|phi| phi.1.is_some()))?;
+            state.known.clear();
+        }
+        state.known.extend(phis);
+        let (branch, ways) = (block.terminator(), Vec::from_iter(block.successors()));
+        let staying = Vec::from_iter(ways.iter().copied().filter(|&it| target.contains(it)));
+        (from, block) = match (ways.len() > 1)
+            .then(|| state.value(branch.condition().unwrap_or(branch.operand(0))))
+            .flatten()
+        {
+            Some(key) if branch.is(Opcode::Switch) => {
+                (vec![block], ways[(1..ways.len()).find(|&case| branch.case_value(case) == key).unwrap_or(0)])
+            }
+            Some(holds) => (vec![block], ways[usize::from(holds != Value::bool(true))]),
+            None if staying.len() == 1 => (vec![block], staying[0]),
+            None => {
+                let above = std::iter::successors(Some(latch), |&it| flow.immediate_dominator(it));
+                let join = above.take_while(|&it| !flow.dominates(it, block)).last()?;
+                let mut skipped = vec![block];
+                for &later in target.blocks[1..].iter().filter(|&&it| it != join) {
+                    skipped.extend(later.predecessors().any(|it| skipped.contains(&it)).then_some(later));
+                }
+                (skipped, join)
+            }
+        };
+    }
+    Some(trips)
+}
+
+/// What some integers are on each trip of a loop whose latch ends it within `limit`, if constants alone decide all that.
+pub(crate) fn on_each_trip(target: &Loop, values: &[Value], limit: u32) -> Option<Vec<Vec<i128>>> {
+    let (&[latch], mut from) = (&target.latches[..], target.entry()?) else { return None };
+    let mut counters = Constants::new(latch);
+    let (stays_if, mut trips) = (Value::bool(latch.successors().next() == Some(target.header)), Vec::new());
+    for _ in 0..limit {
+        let carried = |phi: Value| (phi, counters.arriving(phi, from));
+        (counters.known, from) = (target.header.phis().map(carried).collect(), latch);
+        trips.push(values.iter().map(|&it| counters.value(it)?.as_int()).collect::<Option<_>>()?);
+        if counters.value(latch.terminator().condition()?)? != stays_if {
+            return Some(trips);
         }
     }
     None
@@ -89,60 +147,25 @@ impl Trip<'_> {
 /// Runs a loop that computes only with constants. Gives each instruction of its last trip, with its value.
 pub(crate) fn evaluate(target: &Loop, most_blocks: u32) -> Option<Vec<(Value, Value)>> {
     let mut from = target.entry()?;
-    let mut counters = Counters { folder: Builder::before(from.terminator()), known: FxHashMap::default() };
+    let mut counters = Constants::new(from);
     let (mut block, mut last_trip) = (target.header, Vec::new());
     for _ in 0..most_blocks {
-        let incoming =
-            |phi: Value| Some((phi, counters.value(phi.incoming().iter().find(|it| it.1 == from)?.0, 0)));
-        let phis: Vec<_> = block.phis().map(incoming).collect::<Option<_>>()?;
+        let incoming = |phi: Value| (phi, counters.arriving(phi, from));
+        let phis: Vec<_> = block.phis().map(incoming).collect();
         if block == target.header {
             counters.known.clear();
             last_trip.clear();
         }
         counters.known.extend(phis);
         for instruction in block.instructions().filter(|it| it.next().is_some()) {
-            last_trip.push((instruction, counters.value(instruction, 0)?));
+            last_trip.push((instruction, counters.value(instruction)?));
         }
         let branch = Some(block.terminator()).filter(|it| it.is(Opcode::Br))?;
-        let is_true = branch.condition().map_or(Some(Value::bool(true)), |it| counters.value(it, 0))?;
+        let is_true = branch.condition().map_or(Some(Value::bool(true)), |it| counters.value(it))?;
         (from, block) = (block, block.successors().nth(usize::from(is_true != Value::bool(true)))?);
         if !target.contains(block) {
             return Some(last_trip);
         }
     }
     None
-}
-
-struct Counters {
-    folder: Builder,
-    known: FxHashMap<Value, Option<Value>>,
-}
-
-impl Counters {
-    fn value(&mut self, value: Value, depth: u32) -> Option<Value> {
-        if !value.is_instruction() {
-            return value.as_uint().map(|_| value);
-        }
-        if let Some(&known) = self.known.get(&value) {
-            return known;
-        }
-        let result = self.compute(value, depth).filter(|result| result.as_uint().is_some());
-        self.known.insert(value, result);
-        result
-    }
-
-    fn compute(&mut self, value: Value, depth: u32) -> Option<Value> {
-        let opcode = value.opcode().filter(|_| depth < 16 && value.ty().is_int())?;
-        let is_resize = matches!(opcode, Opcode::ZExt | Opcode::SExt | Opcode::Trunc);
-        if !(opcode.is_binary() || is_resize || matches!(opcode, Opcode::ICmp | Opcode::Select)) {
-            return None;
-        }
-        let operands: Vec<_> = value.operands().map(|it| self.value(it, depth + 1)).collect::<Option<_>>()?;
-        Some(match opcode {
-            Opcode::ICmp => self.folder.icmp(value.int_cmp(), operands[0], operands[1]),
-            Opcode::Select => self.folder.select(operands[0], operands[1], operands[2]),
-            _ if is_resize => self.folder.cast(opcode, operands[0], value.ty()),
-            _ => self.folder.binary(opcode, operands[0], operands[1]),
-        })
-    }
 }

@@ -62,6 +62,14 @@ pub(super) fn call_libdevice(b: &Builder, name: &str, args: &[Value]) -> Option<
     }
 }
 
+/// Every step of this is exact. The general remainder is a loop.
+pub(super) fn remainder_by_power(b: &Builder, dividend: Value, power: Value) -> Value {
+    let inverse = b.binary(Opcode::FDiv, power.ty().real(1.0), power);
+    let whole = b.math("llvm.trunc", &[b.binary(Opcode::FMul, dividend, inverse)]);
+    let rest = b.binary(Opcode::FSub, dividend, b.binary(Opcode::FMul, whole, power));
+    b.math("llvm.copysign", &[rest, dividend])
+}
+
 /// `min` or `max` as assembly. The newer compiler gives the result the sign of an operand that may be NaN.
 pub(super) fn extreme(b: &Builder, which: &str, args: &[Value]) -> Value {
     let ty = args[0].ty();

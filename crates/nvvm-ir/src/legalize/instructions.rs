@@ -28,6 +28,9 @@ fn replacement(instruction: Value, config: &Config) -> Option<Value> {
             builder().cast(Opcode::SExt, operand(0), ty)
         }
         Opcode::FNeg => floats::negate(config, &builder(), instruction),
+        Opcode::FRem if is_whole_power_of_two(operand(1)) => {
+            floats::remainder_by_power(&builder(), operand(0), operand(1))
+        }
         // libnvvm's own `frem` divides, rounds and subtracts, which is inexact.
         Opcode::FRem => floats::call_libdevice(&builder(), "fmod", &[operand(0), operand(1)])?,
         Opcode::Call if config.at_least(100) => {
@@ -82,4 +85,10 @@ fn widen(b: &Builder, value: Value, signed: bool) -> Value {
         &[b.resize(b.lshr(value, wide.constant(64)), word, false)],
     );
     b.or(b.shl(b.resize(high, wide, false), wide.constant(64)), b.and(value, wide.constant(u64::MAX.into())))
+}
+
+/// Whether a float is one of the constants 1, 2, 4 and so on, up to 2^31.
+fn is_whole_power_of_two(value: Value) -> bool {
+    [Type::f32(), Type::f64()].contains(&value.ty())
+        && (0..32).any(|power| value == value.ty().real(2f64.powi(power)))
 }

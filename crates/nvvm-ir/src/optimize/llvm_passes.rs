@@ -28,10 +28,7 @@ pub(crate) fn simplify(module: &Module, config: &Config) {
     static SET_OPTIONS: Once = Once::new();
     SET_OPTIONS.call_once(|| llvm::set_options(OPTIONS));
     if config.optimize {
-        // This stands in for MIR's jump threading, which is off. It must see the branches of `for` loops and `?`
-        // before SimplifyCFG turns them into selects.
-        module
-            .run(&*format!("function(sroa),always-inline,globaldce,function(sroa,{COMBINE},jump-threading)"));
+        module.run(&*format!("function(sroa),always-inline,globaldce,function(sroa,{COMBINE})"));
     } else {
         // Values that no debugger asks for stay out of memory, which makes debug PTX several times smaller.
         let promote = "function(sroa<preserve-cfg>,instsimplify,unreachableblockelim)";
@@ -39,6 +36,12 @@ pub(crate) fn simplify(module: &Module, config: &Config) {
         // Without unwinding, MIR inlines a slice's drop into generic code, where it loops even if it has nothing to do.
         module.run("function(loop(loop-deletion))");
     }
+}
+
+/// This stands in for MIR's jump threading, which is off. It must see the branches of `for` loops and `?` before SimplifyCFG
+/// turns them into selects.
+pub(crate) fn thread_jumps(module: &Module) {
+    module.run("function(jump-threading)");
 }
 
 pub(crate) fn standard(module: &Module, inline_threshold: i32) {
@@ -60,6 +63,17 @@ pub(super) fn unroll_requested(function: Value) {
 pub(crate) fn after_unrolling(function: Value) {
     function.run(&format!("sroa,early-cse<memssa>,{COMBINE},simplifycfg,loop-mssa(licm)"));
     function.run("simplifycfg");
+}
+
+/// Folds the tests on an iterator's state, each of which LLVM can decide only once it has decided the one before.
+pub(super) fn fold_states(function: Value) {
+    loop {
+        let before = function.blocks().count();
+        function.run(&format!("early-cse,{COMBINE},simplifycfg"));
+        if function.blocks().count() >= before {
+            return;
+        }
+    }
 }
 
 /// Removes the paths that constants have closed, and changes no arithmetic.

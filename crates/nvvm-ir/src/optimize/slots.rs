@@ -3,11 +3,9 @@
 //! LLVM keeps a slot in memory as a whole if any index into it varies. Here the checks on such indices show which bytes
 //! they can reach, and the bytes before and after those get slots of their own, which then become registers.
 
-use rustc_hash::FxHashSet;
-
-use super::{llvm_passes, twins};
+use super::{copies, llvm_passes, twins};
 use crate::analysis::symbolic::Model;
-use crate::analysis::{Flow, Interval, Ranges, intrinsic_name};
+use crate::analysis::{Flow, Interval, Ranges, Slot};
 use crate::llvm::{Block, Builder, Module, Opcode, Type, Value};
 
 /// The most bytes that are taken off either end.
@@ -30,80 +28,10 @@ pub(crate) fn split(module: &Module, function: Value) {
         llvm_passes::after_splitting(function);
         twins::join(function);
     }
-}
-
-/// An instruction that reads or writes `size` bytes at one of its operands.
-#[derive(Clone, Copy)]
-struct Access {
-    user: Value,
-    operand: u32,
-    size: u64,
-}
-
-struct Slot {
-    start: Value,
-    size: u64,
-    /// The accesses at a constant offset, with that.
-    fixed: Vec<(Access, u64)>,
-    computed: Vec<Access>,
+    copies::read_in_place(module, function);
 }
 
 impl Slot {
-    /// A slot with computed addresses, all of whose uses are in sight.
-    fn of(module: &Module, start: Value) -> Option<Self> {
-        let size =
-            Some(module.size_of(start.allocated_type())).filter(|_| start.operand(0).as_uint() == Some(1))?;
-        let mut slot = Self { start, size, fixed: Vec::new(), computed: Vec::new() };
-        let (mut pending, mut seen) = (vec![(start, Some(0u64))], FxHashSet::default());
-        while let Some((address, offset)) = pending.pop() {
-            for user in address.users().filter(|&user| seen.insert((user, address))) {
-                let name = intrinsic_name(user).unwrap_or_default();
-                let operand = (0..user.operand_count()).find(|&index| user.operand(index) == address)?;
-                let size = match (user.opcode()?, &*name) {
-                    (Opcode::Gep, _) => {
-                        let count = user.operand(1).as_uint().filter(|_| user.operand_count() == 2);
-                        let bytes = count.and_then(|it| {
-                            u64::try_from(it).ok()?.checked_mul(module.size_of(user.gep_type()))
-                        });
-                        pending.push((
-                            user,
-                            offset.zip(bytes).and_then(|(offset, bytes)| offset.checked_add(bytes)),
-                        ));
-                        continue;
-                    }
-                    (Opcode::Phi | Opcode::Select, _) => {
-                        pending.push((user, None));
-                        continue;
-                    }
-                    (Opcode::ICmp, _) | (_, "lifetime.start" | "lifetime.end") => continue,
-                    (Opcode::Load, _) if user.is_simple() => module.size_of(user.ty()),
-                    (Opcode::Store, _) if operand == 1 && user.is_simple() => {
-                        module.size_of(user.operand(0).ty())
-                    }
-                    (_, "memset" | "memcpy")
-                        if user.operand(3) == Value::bool(false) && user.operand(0) != user.operand(1) =>
-                    {
-                        u64::try_from(user.operand(2).as_uint()?).ok()?
-                    }
-                    _ => return None,
-                };
-                let access = Access { user, operand, size };
-                match offset {
-                    Some(offset) => slot.fixed.push((
-                        access,
-                        offset.checked_add(size).filter(|&end| end <= slot.size).map(|_| offset)?,
-                    )),
-                    None => slot.computed.push(access),
-                }
-            }
-        }
-        let users = FxHashSet::from_iter(
-            slot.fixed.iter().map(|it| it.0.user).chain(slot.computed.iter().map(|it| it.user)),
-        );
-        let copies_to_itself = users.len() < slot.fixed.len() + slot.computed.len();
-        (!slot.computed.is_empty() && !copies_to_itself).then_some(slot)
-    }
-
     /// The bytes that computed addresses may reach, widened so that no load or store crosses their ends.
     fn array(&self, module: &Module, model: &mut Model<'_>, ranges: Option<&Ranges<'_>>) -> (u64, u64) {
         let scalars = || self.fixed.iter().filter(|it| !it.0.user.is(Opcode::Call));
@@ -115,7 +43,7 @@ impl Slot {
         let mut holds = |low: u64, high: u64| {
             self.computed.iter().all(|access| {
                 let last = high.checked_sub(access.size);
-                let address = access.user.operand(access.operand);
+                let address = access.address();
                 let reach =
                     ranges.and_then(|ranges| self.reach(module, ranges, address, access.user.block()));
                 last.is_some_and(|last| {

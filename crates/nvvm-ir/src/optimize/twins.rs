@@ -15,7 +15,7 @@ const MOST_PAIRS: usize = 64;
 
 pub(super) fn join(function: Value) {
     for target in &Flow::of(function).loops {
-        let mut kept = Vec::new();
+        let mut kept = Vec::<Value>::new();
         for phi in target.header.phis().filter(|it| it.ty().is_int()).take(MOST_VARIABLES).collect::<Vec<_>>()
         {
             match kept.iter().find(|&&other| are_equal(phi, other)) {

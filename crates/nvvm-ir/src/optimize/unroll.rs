@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::checks::copy::rename_edge;
 use super::checks::{Check, is_convergent};
 use super::llvm_passes;
 use crate::analysis::{
     Counter, Flow, Loop, Ranges, certain_trips, constant_trips, evaluate, intrinsic_name, returning_blocks,
+    walked_trips,
 };
 use crate::intrinsics::UNROLL;
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
@@ -55,6 +57,9 @@ pub(crate) fn worthwhile(module: &Module, function: Value) {
         let has_constant_loops = request_worthwhile(module, function) || request_strided(function);
         if has_constant_loops {
             llvm_passes::unroll_requested(function);
+        } else if request_walked(module, function) {
+            llvm_passes::unroll_requested(function);
+            llvm_passes::fold_states(function);
         } else if !unroll_bounded(module, function) {
             break;
         }
@@ -98,6 +103,49 @@ fn request_strided(function: Value) -> bool {
         target.request_unrolling(0);
     }
     !counted.is_empty()
+}
+
+/// Asks for the loops to be unrolled that an iterator's constant states end, and says whether there are any.
+fn request_walked(module: &Module, function: Value) -> bool {
+    let flow = Flow::of(function);
+    let is_candidate = |target: &&Loop| {
+        flow.is_innermost(target)
+            && !target.has_unrolling_request()
+            && target.blocks.len() > 1
+            && constant_trips(&flow, target, MOST_TRIPS).is_none()
+    };
+    let affordable =
+        |target: &Loop| (FOLDING_BUDGET / target.instructions().count()).min(MOST_TRIPS as usize) as u32;
+    let loops = flow.loops.iter().filter(|it| flow.is_reducible() && is_candidate(it));
+    let counted: Vec<_> =
+        loops.filter_map(|it| Some((it, walked_trips(module, &flow, it, affordable(it))?))).collect();
+    // LLVM sees the count in a new latch, by which the loop never leaves.
+    let mut headers = Vec::new();
+    for (target, trips) in counted {
+        let (header, latch) = (target.header, target.latches[0]);
+        let (Some(entry), [edge]) =
+            (target.entry(), &Vec::from_iter(latch.successors().enumerate().filter(|it| it.1 == header))[..])
+        else {
+            continue;
+        };
+        let (last, never) = (latch.append_next(), function.append_block());
+        latch.terminator().set_successor(edge.0, last);
+        rename_edge(header, latch, last);
+        let count = Builder::before(header.start()).phi(Type::int(32), &[(Value::u32(1), entry)]);
+        let b = Builder::at_end(last);
+        count.add_incoming(b.add(count, Value::u32(1)), last);
+        b.cond_br(b.icmp(IntCmp::Ne, count, Value::u32(trips)), header, never);
+        Builder::at_end(never).unreachable();
+        headers.push(header);
+    }
+    if !headers.is_empty() {
+        Flow::of(function)
+            .loops
+            .iter()
+            .filter(|it| headers.contains(&it.header))
+            .for_each(|it| it.request_unrolling(0));
+    }
+    !headers.is_empty()
 }
 
 /// Unrolls the loops whose trips vary but are always few, and says whether there were any. Only LLVM can tell which they are.

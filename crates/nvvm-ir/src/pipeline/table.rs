@@ -9,9 +9,9 @@ use crate::legalize::{
     unrolling,
 };
 use crate::optimize::{
-    barriers, cells, checks, choices, constants, copies, fields, idioms, inlining, latches, llvm_passes,
-    loads, matches, narrowing, panics, precondition, raising, registers, reloads, selects, shared, slots,
-    small_arrays, spaces, traps, unroll, whole_warps,
+    barriers, cells, checks, choices, constants, copies, fields, fills, idioms, inlining, latches,
+    llvm_passes, loads, matches, meetings, narrowing, panics, precondition, raising, registers, reloads,
+    selects, shared, slots, small_arrays, spaces, traps, unroll, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -73,6 +73,14 @@ const PREPARE: &[Pass] = &[
     pass("simplify", "Inlines what must be inlined, and takes variables off the stack", |it| {
         llvm_passes::simplify(&it.module, it.config);
     }),
+    pass("small-ifs", "Makes a select of an `if` that picks between two numbers", |it| {
+        it.hot_functions().for_each(idioms::small_ifs::flatten)
+    })
+    .in_release(),
+    pass("thread-jumps", "Leads each arm straight to where a later branch would", |it| {
+        llvm_passes::thread_jumps(&it.module)
+    })
+    .in_release(),
     pass("unroll-hints", "Puts each `unroll!` on its loop", |it| unroll::apply_hints(&it.module)),
 ];
 
@@ -136,6 +144,14 @@ const OPTIMIZE: &[Pass] = &[
     pass("select-elements", "Keeps a small array in registers, and selects among its elements", |it| {
         it.hot_functions().for_each(|function| small_arrays::select_elements(&it.module, function));
     })
+    .in_release(),
+    pass(
+        "drop-first-values",
+        "Leaves an array uninitialised where a loop fills it before it is read",
+        |it| {
+            it.hot_functions().for_each(|function| fills::drop_first_values(&it.module, function));
+        },
+    )
     .in_release(),
     pass("constant-powers", "Multiplies out `powi` with a constant exponent", |it| {
         it.hot_functions().for_each(idioms::powers::expand)
@@ -248,6 +264,10 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(|function| raising::raise(&it.module, function));
     })
     .in_release(),
+    pass("arrange-meetings", "Leads early exits through the place where the other lanes meet", |it| {
+        it.hot_functions().for_each(|function| meetings::arrange(&it.module, function));
+    })
+    .only_if(|config| config.optimize && config.at_least(70)),
     pass("isolate-panics", "Keeps the ways to a panic from holding warps apart", |it| {
         it.hot_functions().for_each(|function| panics::isolate(function, it.config));
     })

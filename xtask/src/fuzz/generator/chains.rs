@@ -18,6 +18,10 @@ impl Writer {
             Self::stacked,
             Self::wide_arm,
             Self::long_sums,
+            Self::flattened,
+            Self::refilled,
+            Self::parsed,
+            Self::sorted,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -172,6 +176,54 @@ impl Writer {
         format!(
             "let mut totals = [sum, 1];\n{}out[places[0] as usize % 8] = totals[0];\nout[n % 8] = totals[1];\n",
             terms.collect::<String>()
+        )
+    }
+
+    /// A `for` whose iterator goes through constant states, with a choice that the data makes on each trip.
+    fn flattened(&mut self) -> String {
+        let items = self.tape.pick(&[
+            "(0..3u32).flat_map(|p| (p..=2).map(move |q| 4 * p + q))",
+            "(0..2u32).chain(5..8)",
+            "[[sum, 1], [2, x as u32]].iter().flatten().copied()",
+            "[(x as u32).checked_sub(3), None, Some(2)].into_iter().flatten()",
+        ]);
+        let otherwise = self.tape.pick(&["sum ^= 5", "continue", "break"]);
+        format!(
+            "for it in {items} {{\nif places[it as usize % 4] % 3 != 0 {{ sum = mix(sum, a[it as usize % 8] as u64) }} else {{ {otherwise} }}\n\
+             sum = sum.wrapping_mul(3);\n}}\n"
+        )
+    }
+
+    /// An array that a loop overwrites, or all but an element of which.
+    fn refilled(&mut self) -> String {
+        let (range, index) =
+            (self.tape.pick(&["0..200", "(0..200).rev()", "1..200", "0..199"]), self.index());
+        let value = self.tape.pick(&["sum ^ k as u32", "table[k.saturating_sub(1)] ^ 9", "table[k] ^ sum"]);
+        format!(
+            "let mut table = [7u32; 200];\nfor k in {range} {{ table[k] = {value} }}\n{}",
+            observe(&format!("(table[({index}) % 2 * 199] ^ table[n % 200] << 1)"), "u32")
+        )
+    }
+
+    /// Ways out of arms and of a loop, ahead of long work.
+    fn parsed(&mut self) -> String {
+        let again = self.tape.pick(&["break", "if at % 2 == 0 { break }"]);
+        format!(
+            "let mut at = x % 4;\nloop {{\nlet word = loop {{ tick!(); at += 1; if places[at] % 4 != 0 {{ break places[at] }} }};\n\
+             let parse = || {{ let size = if word % 2 == 0 {{ a.get(at)? % 5 }} else {{ b.get(at + 1).map(|&it| it as u32 % 3)?.checked_sub(1)? }};\n\
+             Some((0..size + 2).fold(word, |all, k| mix(mix(all, k as u64) / (k + 1), size as u64))) }};\n\
+             sum = mix(sum, parse().unwrap_or(3) as u64);\n{again}\n}}\n"
+        )
+    }
+
+    /// A few words in order, of which equal keys keep theirs, and a magnitude that gets its sign back.
+    fn sorted(&mut self) -> String {
+        let (length, seed) = (self.tape.pick(&[2, 5, 9]), self.integer("i32"));
+        format!(
+            "let mut words: [i32; {length}] = core::array::from_fn(|k| {seed} ^ a[k] as i32);\n\
+             words.sort_unstable_by_key(|it| it & 3);\nfor it in words {{\n\
+             let part = (if it < 0 {{ it.wrapping_neg() }} else {{ it }}) as u32 / (n as u32 | 1);\n\
+             sum = mix(sum, if it < 0 {{ !part }} else {{ part }} as u64);\n}}\nsum ^= a[x % 3..].starts_with(&places[..n % 2]) as u32;\n"
         )
     }
 

@@ -6,4 +6,5 @@ pub(crate) mod moves;
 pub(crate) mod orderings;
 pub(crate) mod powers;
 pub(crate) mod reductions;
+pub(crate) mod small_ifs;
 pub(crate) mod small_numbers;

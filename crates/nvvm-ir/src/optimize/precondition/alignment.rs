@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use crate::analysis::intrinsic_name;
 use crate::analysis::symbolic::{Model, Needs};
-use crate::llvm::{Block, Opcode, Slot, Value};
+use crate::llvm::{Attr, Block, Opcode, Slot, Value};
 use crate::optimize::checks::Check;
 
 /// The widest access of a GPU.
@@ -20,6 +21,47 @@ pub(super) struct Alignments {
     pub(super) parameters: BTreeMap<usize, u32>,
     /// The accesses that then have a neighbour, with their alignment.
     pub(super) accesses: Vec<(Value, u32)>,
+    /// The same for the operands of copies and fills.
+    pub(super) ranges: Vec<(Value, usize, u32)>,
+}
+
+impl Alignments {
+    pub(super) fn apply(&self) {
+        self.accesses.iter().for_each(|&(access, align)| access.set_align(align));
+        for &(call, operand, align) in &self.ranges {
+            call.add_attr(Slot::Param(operand), Attr::int("align", align.into()));
+            // A stack slot on the other side can have any alignment.
+            let other = call.operand(1 - operand as u32);
+            if other.is(Opcode::Alloca) {
+                other.set_align(align.max(other.align()));
+                call.add_attr(Slot::Param(1 - operand), Attr::int("align", other.align().into()));
+            }
+        }
+    }
+
+    fn require(&mut self, kernel: Value, parameter: usize, align: u32) {
+        if kernel.attr(Slot::Param(parameter), "align").map_or(1, |it| it.int_value()) < align.into() {
+            let required = self.parameters.entry(parameter).or_default();
+            *required = align.max(*required);
+        }
+    }
+
+    /// Aligns the sides of a copy or a fill that lie in buffers, if it is of whole vectors.
+    fn add_range(&mut self, model: &mut Model<'_>, call: Value, needs: &mut Needs) -> Option<()> {
+        intrinsic_name(call).filter(|name| name == "memcpy" || name == "memset")?;
+        let bytes = call.operand(2).as_int().filter(|_| call.operand(3) == Value::bool(false))?;
+        for operand in (0..2).filter(|&it| call.operand(it).ty().is_ptr()) {
+            let Some((parameter, offset, own)) = model.in_buffer(call.operand(operand)) else { continue };
+            let align = 1 << offset.terms().fold(WIDEST | bytes, |bits, term| bits | term.1).trailing_zeros();
+            let given = call.attr(Slot::Param(operand as usize), "align").map_or(1, |it| it.int_value());
+            if u64::from(align) > given {
+                self.require(call.block().function(), parameter, align);
+                needs.add(&own);
+                self.ranges.push((call, operand as usize, align));
+            }
+        }
+        Some(())
+    }
 }
 
 pub(super) fn plan(model: &mut Model<'_>, blocks: &[Block], needs: &mut Needs) -> Alignments {
@@ -46,6 +88,7 @@ pub(super) fn plan(model: &mut Model<'_>, blocks: &[Block], needs: &mut Needs) -
         runs.entry(run).or_default().push((access, constant.rem_euclid(size), own));
     }
     let mut plan = Alignments::default();
+    blocks.iter().flat_map(|block| block.instructions()).for_each(|it| _ = plan.add_range(model, it, needs));
     for ((block, _, parameter, size, ..), run) in runs {
         let width = |access: Value| {
             if access.is(Opcode::Load) { access.ty() } else { access.operand(0).ty() }.bits() / 8
@@ -64,11 +107,7 @@ pub(super) fn plan(model: &mut Model<'_>, blocks: &[Block], needs: &mut Needs) -
         if leaders.count() == 0 {
             continue;
         }
-        let given = block.function().attr(Slot::Param(parameter), "align").map_or(1, |it| it.int_value());
-        if i128::from(given) < size {
-            let required = plan.parameters.entry(parameter).or_default();
-            *required = (size as u32).max(*required);
-        }
+        plan.require(block.function(), parameter, size as u32);
         for (access, place, own) in &run {
             needs.add(own);
             plan.accesses.push((*access, align(*place).max(access.align())));

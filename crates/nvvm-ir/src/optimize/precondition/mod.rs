@@ -69,6 +69,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
         blocks.iter().filter(|&&it| !plan.is_empty() && Check::at(it).is_some()).map(|&it| weight(it));
     let removed = checks.iter().map(|it| 2 * weight(it.block));
     let joined = alignments.accesses.iter().map(|it| weight(it.0.block()));
+    let joined = joined.chain(alignments.ranges.iter().map(|it| 4 * weight(it.0.block())));
     let by_shape = 8 * usize::from(is_linear) + warps.saving(weight);
     let saved = removed.chain(joined).chain(narrower).chain(wide).sum::<usize>() + by_shape;
     let work: usize = blocks.iter().map(|&block| weight(block) * block.instructions().count()).sum();
@@ -79,7 +80,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     for check in checks {
         check.block.terminator().set_operand(0, Value::bool(check.expected));
     }
-    alignments.accesses.iter().for_each(|&(access, align)| access.set_align(align));
+    alignments.apply();
     narrowing::convert_to_words(conversions);
     countdowns.iter().for_each(Countdown::apply);
     let (narrow, wide): (Vec<_>, Vec<_>) = plan.into_iter().partition(|it| it.0.ty() == Type::int(32));

@@ -1,4 +1,4 @@
-//! `core`, with a `step_by` that counts as C would, and a `reduce` that is one loop.
+//! `core`, with the loops that a GPU wants in some of its iterators, comparisons and sorts.
 
 use super::Change::{After, Append, Before, Replace};
 use super::Edit;
@@ -9,7 +9,7 @@ pub(super) const EDITS: &[Edit] = &[
         changes: &[
             ("#[derive(Clone, Debug)]", Replace("#[derive(Clone)]")),
             ("fn new(iter: I, step: usize) -> StepBy<I>", After(" where I: Iterator")),
-            ("first_take: bool,", After(" places: Range<usize>,")),
+            ("first_take: bool,", After(" places: Range<usize>, ends_on_step: bool,")),
             (
                 "StepBy { iter, step_minus_one: step - 1, first_take: true }",
                 Replace("StepBy::start(iter, step)"),
@@ -70,6 +70,46 @@ pub(super) const EDITS: &[Edit] = &[
             ("#[inline]\n    fn next(", Replace("#[inline(always)]\n    fn next(")),
             ("self.iter.find_map(&mut self.f)", Replace("search!(self, item => (self.f)(item))")),
             ("use crate::iter", Before(SEARCH)),
+        ],
+    },
+    Edit {
+        file: "core/src/iter/adapters/flatten.rs",
+        changes: &[
+            (
+                "#[inline]\n    default fn next(&mut self) -> Option<U::Item> {\n        loop {",
+                Replace(
+                    "#[inline(always)]\n    default fn next(&mut self) -> Option<U::Item> {\n        loop { mark_search();",
+                ),
+            ),
+            (
+                "#[inline]\n    fn next(&mut self) -> Option<U::Item> {\n        while let",
+                Replace(
+                    "#[inline(always)]\n    fn next(&mut self) -> Option<U::Item> { if true { return search!(self, inner => inner.into_iter().next()) }\n        while let",
+                ),
+            ),
+            ("#[inline]\n    fn next(", Replace("#[inline(always)]\n    fn next(")),
+            ("#[inline]\n    fn next(", Replace("#[inline(always)]\n    fn next(")),
+            ("use crate::num::NonZero;", Before(SEARCH)),
+        ],
+    },
+    // `memcmp` takes a byte at a time.
+    Edit {
+        file: "core/src/slice/cmp.rs",
+        changes: &[(
+            "let size = crate::intrinsics::unchecked_mul(len, Self::SIZE);",
+            Before(
+                "if align_of::<A>() > 1 { let mut at = 0; while at < len && *lhs.add(at) == *rhs.add(at) { at += 1 } return at == len }",
+            ),
+        )],
+    },
+    Edit {
+        file: "core/src/slice/sort/shared/smallsort.rs",
+        changes: &[
+            (
+                "// SAFETY: see individual comments.\n    unsafe {\n        // We write this basic loop",
+                Before("if is_worth_a_network::<T>(len) { return sort_by_network(v, offset, is_less) }"),
+            ),
+            ("pub fn insertion_sort_shift_left", Append(include_str!("sort.rs.in"))),
         ],
     },
     // Without the promise LLVM forgets that the item's address is not null, and tests it on each trip.

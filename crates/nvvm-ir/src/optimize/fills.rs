@@ -1,0 +1,100 @@
+//! Drops the first values of an array that a loop overwrites before anything reads them.
+//!
+//! Safe Rust must give an array values, where C++ leaves it uninitialised. In local memory that is half as much traffic again.
+
+use std::ops::Range;
+
+use crate::analysis::{Access, Flow, Loop, Slot, on_each_trip};
+use crate::llvm::{Module, Opcode, Type, Value};
+
+/// The most trips that are followed, and the most bytes.
+const MOST_TRIPS: u32 = 1024;
+const LARGEST: u64 = 1 << 14;
+
+pub(crate) fn drop_first_values(module: &Module, function: Value) {
+    let starts: Vec<_> = function.entry_block().instructions().filter(|it| it.is(Opcode::Alloca)).collect();
+    let Some(flow) = (!starts.is_empty()).then(|| Flow::of(function)) else { return };
+    for slot in starts.into_iter().filter_map(|it| Slot::of(module, it)).filter(|it| it.size <= LARGEST) {
+        let writers =
+            slot.computed.iter().filter(|it| it.is_write()).filter_map(|it| flow.loop_of(it.user.block()));
+        // The first may be the loop that writes the first values.
+        let dead = writers
+            .take(8)
+            .map(|target| needless_writes(module, &flow, &slot, target))
+            .find(|it| !it.is_empty());
+        dead.into_iter().flatten().for_each(Value::erase);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Byte {
+    Untouched,
+    /// What it held before the loop may be read.
+    Needed,
+    Overwritten,
+}
+
+/// The writes ahead of a loop whose bytes it overwrites unread.
+fn needless_writes(module: &Module, flow: &Flow, slot: &Slot, target: &Loop) -> Vec<Value> {
+    let Some(bytes) = fates(module, flow, slot, target) else { return Vec::new() };
+    let anywhere = slot.computed.iter().map(|&access| (access, 0..slot.size));
+    let writes =
+        slot.fixed.iter().map(|&(access, offset)| (access, offset..offset + access.size)).chain(anywhere);
+    let is_needless = |(access, range): &(Access, Range<u64>)| {
+        access.is_write()
+            && !flow.dominates(target.header, access.user.block())
+            && range.clone().all(|at| bytes[at as usize] == Byte::Overwritten)
+    };
+    writes.filter(is_needless).map(|it| it.0.user).collect()
+}
+
+/// What becomes of each byte by the end of a loop.
+fn fates(module: &Module, flow: &Flow, slot: &Slot, target: &Loop) -> Option<Vec<Byte>> {
+    let &[latch] = &target.latches[..] else { return None };
+    let end = latch.successors().find(|it| !target.contains(*it) && it.predecessors().count() == 1)?;
+    let mut bytes = vec![Byte::Untouched; slot.size as usize];
+    let mut mark = |access: Access, offset: i128| {
+        let range = usize::try_from(offset).ok()?..usize::try_from(offset + i128::from(access.size)).ok()?;
+        let fate = if access.is_write() { Byte::Overwritten } else { Byte::Needed };
+        bytes.get_mut(range)?.iter_mut().filter(|it| **it == Byte::Untouched).for_each(|it| *it = fate);
+        Some(())
+    };
+
+    let all = slot.fixed.iter().map(|it| it.0).chain(slot.computed.iter().copied());
+    let (mut inside, outside): (Vec<_>, Vec<_>) = all.partition(|it| target.contains(it.user.block()));
+    for access in outside.into_iter().filter(|it| !it.is_write() && !flow.dominates(end, it.user.block())) {
+        mark(access, slot.fixed.iter().find(|it| it.0.user == access.user)?.1.into())?;
+    }
+    // A trip's reads count as coming before its writes.
+    inside.retain(|it| !it.is_write() || flow.dominates(it.user.block(), latch));
+    inside.sort_by_key(|it| it.is_write());
+    let terms: Vec<_> =
+        inside.iter().map(|it| terms_of(module, slot, it.address())).collect::<Option<_>>()?;
+    let indices = Vec::from_iter(terms.iter().flatten().map(|term| term.0));
+    for trip in on_each_trip(target, &indices, MOST_TRIPS)? {
+        let mut indices = trip.into_iter();
+        for (&access, terms) in inside.iter().zip(&terms) {
+            mark(
+                access,
+                terms.iter().zip(&mut indices).map(|(term, index)| index * i128::from(term.1)).sum(),
+            )?;
+        }
+    }
+    Some(bytes)
+}
+
+/// An address's offset in a slot, as indices and the sizes that they count.
+fn terms_of(module: &Module, slot: &Slot, mut address: Value) -> Option<Vec<(Value, u32)>> {
+    let mut terms = Vec::new();
+    while address != slot.start {
+        let is_step = address.is(Opcode::Gep)
+            && address.operand_count() == 2
+            && address.operand(1).ty() == Type::int(64);
+        terms
+            .push(is_step.then(|| {
+                Some((address.operand(1), module.size_of(address.gep_type()).try_into().ok()?))
+            })??);
+        address = address.operand(0);
+    }
+    Some(terms)
+}
