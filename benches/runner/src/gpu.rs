@@ -4,7 +4,7 @@ use std::error::Error;
 use std::ffi::{CString, c_void};
 use std::path::PathBuf;
 
-use cuda_launch::{Device, Launch};
+use cuda_launch::{Device, Kernel, Launch};
 use cudarc::driver::result::{self, event, function, module, stream};
 use cudarc::driver::sys::{CUevent_flags, CUfunction, CUfunction_attribute};
 use nvvm_bench::cases::{Abi, Argument, Case};
@@ -28,6 +28,8 @@ pub(crate) struct Variant {
 
 struct Loaded {
     function: CUfunction,
+    /// It keeps the function loaded.
+    _launcher: Option<Kernel>,
     parameters: Vec<Vec<u8>>,
     milliseconds: Vec<f32>,
 }
@@ -83,18 +85,21 @@ pub(crate) fn measure(
             continue;
         };
         let run = || -> Result<Loaded> {
-            let (parameters, mut entry) = (case.parameters(variant.abi, &buffers.0), kernel.to_owned());
-            if variant.abi == Abi::Rust && !variant.is_plain {
-                let bytes: Vec<_> = parameters.iter().map(Vec::as_slice).collect();
-                let launch = Launch::new(case.grid, case.block);
-                entry = device.load(&image)?.kernel(kernel)?.entry_for(&launch, &bytes).to_owned();
-            }
+            let parameters = case.parameters(variant.abi, &buffers.0);
+            let launcher =
+                variant.uses_launcher().then(|| device.load(&image)?.kernel(kernel)).transpose()?;
             image.push(0);
             // SAFETY: the image ends in NUL, the module is never unloaded, and `output` is one allocation.
             unsafe {
-                let module = module::load_data(image.as_ptr().cast())?;
-                let function = module::get_function(module, CString::new(entry)?)?;
-                let loaded = Loaded { function, parameters, milliseconds: Vec::new() };
+                let bytes: Vec<_> = parameters.iter().map(Vec::as_slice).collect();
+                let function = match &launcher {
+                    Some(launcher) => launcher.function_for(&Launch::new(case.grid, case.block), &bytes),
+                    None => module::get_function(
+                        module::load_data(image.as_ptr().cast())?,
+                        CString::new(kernel)?,
+                    )?,
+                };
+                let loaded = Loaded { function, _launcher: launcher, parameters, milliseconds: Vec::new() };
                 result::memset_d8_sync(output.0, case.poison(), 4 * output.1)?;
                 loaded.launch(case)?;
                 result::memcpy_dtoh_sync(&mut found, output.0)?;
@@ -127,11 +132,14 @@ pub(crate) fn measure(
 }
 
 impl Variant {
-    /// A kernel's cubin, if the folder has that, or else its PTX.
+    fn uses_launcher(&self) -> bool {
+        self.abi == Abi::Rust && !self.is_plain
+    }
+
+    /// A kernel's cubin, if the folder has that, or else its PTX. The launcher gets PTX, as it does by default.
     pub(crate) fn image(&self, kernel: &str) -> Option<Vec<u8>> {
-        ["cubin", "ptx"]
-            .iter()
-            .find_map(|kind| std::fs::read(self.dir.join(kernel).with_extension(kind)).ok())
+        let mut kinds = ["cubin", "ptx"].into_iter().skip(self.uses_launcher().into());
+        kinds.find_map(|kind| std::fs::read(self.dir.join(kernel).with_extension(kind)).ok())
     }
 }
 

@@ -181,6 +181,12 @@ impl Kernel {
         &self.choose(launch, parameters).symbol
     }
 
+    /// The driver's handle of that entry, which lives as long as this kernel.
+    #[doc(hidden)]
+    pub fn function_for(&self, launch: &Launch, parameters: &[&[u8]]) -> sys::CUfunction {
+        self.choose(launch, parameters).function
+    }
+
     #[inline]
     fn choose(&self, launch: &Launch, parameters: &[&[u8]]) -> &Arc<Entry> {
         let threads = launch.block.into_iter().fold(1, u32::saturating_mul);

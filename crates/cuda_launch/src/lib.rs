@@ -57,6 +57,7 @@ mod pinned;
 mod precondition;
 mod program;
 mod recording;
+mod registers;
 mod shaped;
 mod slices;
 mod statics;

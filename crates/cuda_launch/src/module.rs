@@ -15,7 +15,7 @@ use crate::gpu::{Gpu, finish_all, is_per_thread, is_same};
 use crate::needs::{self, Needs};
 use crate::panic::REPORT_POINTER;
 use crate::precondition::Precondition;
-use crate::{Device, Error, Kernel, Result, recording};
+use crate::{Device, Error, Kernel, Result, recording, registers};
 
 /// Device code that a [`Device`] has loaded. It stays loaded while it, a clone or one of its kernels lives.
 ///
@@ -101,6 +101,9 @@ const NOT_FOUND: DriverError = DriverError(sys::CUresult::CUDA_ERROR_NOT_FOUND);
 
 impl Device {
     /// Loads PTX text, or on a GPU also a cubin or a fatbin. It raises the GPU's stack limit if the module needs that.
+    ///
+    /// A Rust kernel in PTX that takes up to four registers too many for a step of occupancy is assembled again with a cap,
+    /// unless it has `max_registers` or a least number of blocks.
     pub fn load(&self, image: &[u8]) -> Result<Module> {
         self.load_beside(image, str::from_utf8(image).unwrap_or_default())
     }
@@ -109,7 +112,7 @@ impl Device {
     pub(crate) fn load_beside(&self, image: &[u8], ptx: &str) -> Result<Module> {
         recording::forbid("load a module")?;
         let (handle, decoded) = match &*self.0 {
-            Backend::Gpu(gpu) => (gpu.load(image)?, None),
+            Backend::Gpu(gpu) => (registers::load(gpu, image)?, None),
             Backend::Simulator(simulated) => {
                 let text =
                     str::from_utf8(image).map_err(|_| Error::usage("the simulator loads only PTX text"))?;
