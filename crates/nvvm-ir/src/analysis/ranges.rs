@@ -285,7 +285,7 @@ impl<'a> Ranges<'a> {
             });
         }
         let is_header = |block: Block| self.flow.loop_of(block).is_some_and(|it| it.header == block);
-        let arms = match value.opcode()? {
+        let first_arm = match value.opcode()? {
             Opcode::Add => {
                 return [(0, 1), (1, 0)]
                     .into_iter()
@@ -296,14 +296,15 @@ impl<'a> Ranges<'a> {
                         Some(Rise { most: rise.most + u128::from(step.high), ..rise })
                     });
             }
-            Opcode::Select => value.operands().skip(1),
-            Opcode::Phi if !is_header(value.block()) => value.operands().skip(0),
+            Opcode::Select => 1,
+            Opcode::Phi if !is_header(value.block()) => 0,
             _ => return None,
         };
         let greater = |one: Rise, other: Rise| Rise {
             most: one.most.max(other.most),
             may_reset: one.may_reset || other.may_reset,
         };
+        let arms = value.operands().skip(first_arm);
         arms.map(|arm| self.rise(phi, arm, steps)).collect::<Option<Vec<_>>>()?.into_iter().reduce(greater)
     }
 }

@@ -169,12 +169,13 @@ impl Writer {
         )
     }
 
-    /// Many loads whose sums are needed only behind checks.
+    /// Many loads whose sums are needed only behind checks. They are volatile so that they stay ahead of those.
     fn long_sums(&mut self) -> String {
-        let terms = (0..56)
-            .map(|k| format!("totals[{}] = totals[{0}].wrapping_mul(3) ^ a[(x ^ {k}) % a.len()];\n", k % 2));
+        let terms =
+            (0..56).map(|k| format!("totals[{}] = totals[{0}].wrapping_mul(3) ^ word({k});\n", k % 2));
         format!(
-            "let mut totals = [sum, 1];\n{}out[places[0] as usize % 8] = totals[0];\nout[n % 8] = totals[1];\n",
+            "let four = &a[..4];\nlet word = |k: usize| unsafe {{ (&raw const four[(x ^ k) % 4]).read_volatile() }};\n\
+             let mut totals = [sum ^ word(1), word(2)];\n{}out[places[0] as usize % 8] = totals[0];\nout[n % 8] = totals[1];\n",
             terms.collect::<String>()
         )
     }
