@@ -409,3 +409,20 @@ done:
   call void @nvvm.barrier.sync(i32 0)
   ret void
 }
+
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+
+; CHECK-LABEL: define {{.*}}@polls_by_copy(
+; CHECK: call void @nvvm.barrier.sync(i32 0)
+; CHECK: ret void
+define ptx_kernel void @polls_by_copy(ptr %lock, ptr %copy) {
+entry:
+  br label %loop
+loop:
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %lock, i64 128, i1 true)
+  %is_taken = load i1, ptr %copy
+  br i1 %is_taken, label %loop, label %done
+done:
+  call void @nvvm.barrier.sync(i32 0)
+  ret void
+}

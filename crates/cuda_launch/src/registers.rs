@@ -98,9 +98,11 @@ fn with_caps<M>(
 fn uncapped_entries(ptx: &str) -> impl Iterator<Item = (&str, usize)> {
     let items = Vec::from_iter(ptx_syntax::items(ptx));
     let names: HashSet<_> = items.iter().filter_map(Item::name).collect();
+    // A cap would put `setmaxnreg` into effect, with too few registers to share out.
+    let may_cap = names.contains(KERNEL_NEEDS) && !ptx.contains("setmaxnreg");
     items.into_iter().filter_map(move |item| {
         let name = item.function().filter(|it| it.is_kernel && it.body.is_some())?.name;
-        let is_wanted = names.contains(KERNEL_NEEDS) && !names.contains(&*format!("{name}{FAST_ENTRY}"));
+        let is_wanted = may_cap && !names.contains(&*format!("{name}{FAST_ENTRY}"));
         let is_decisive = |token: &Token<'_>| {
             matches!(token, Token::Mark(b'{') | Token::Directive("maxnreg" | "minnctapersm"))
         };
@@ -163,7 +165,11 @@ mod tests {
 
     #[test]
     fn other_modules_are_assembled_once() {
-        for ptx in [".visible .entry k33() { ret; }", &module(&["k40()"])] {
+        for ptx in [
+            ".visible .entry k33() { ret; }",
+            &module(&["k40()"]),
+            &module(&["k33()"]).replace("ret;", "setmaxnreg.inc.sync.aligned.u32 232;"),
+        ] {
             assert_eq!(outcome(ptx), (0, ptx.to_owned()));
         }
     }

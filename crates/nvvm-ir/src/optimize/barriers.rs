@@ -7,7 +7,7 @@
 use rustc_hash::FxHashSet;
 
 use super::checks::is_convergent;
-use crate::analysis::{Flow, returning_blocks, uniform_blocks};
+use crate::analysis::{Flow, intrinsic_name, returning_blocks, uniform_blocks};
 use crate::intrinsics;
 use crate::llvm::{Builder, Module, Opcode, Value, ValueKind};
 
@@ -55,13 +55,19 @@ fn hides_loop(instruction: Value) -> bool {
 fn sees_other_threads(instruction: Value) -> bool {
     // Assembly that touches memory names an address in brackets.
     let reads_memory = |callee: Value| callee.kind() == ValueKind::Asm && callee.asm_text().contains('[');
-    instruction.is_used()
-        && (instruction.is_atomic()
-            || (instruction.is(Opcode::Load) && instruction.is_volatile())
-            || (instruction.is(Opcode::Call) && reads_memory(instruction.callee())))
+    let reads = instruction.is_atomic()
+        || (instruction.is(Opcode::Load) && instruction.is_volatile())
+        || (instruction.is(Opcode::Call) && reads_memory(instruction.callee()));
+    (reads && instruction.is_used()) || is_volatile_copy(instruction)
 }
 
-fn may_reach_barrier(instruction: Value) -> bool {
+/// That is what a volatile read of an aggregate may be.
+pub(super) fn is_volatile_copy(instruction: Value) -> bool {
+    intrinsic_name(instruction).is_some_and(|name| matches!(&*name, "memcpy" | "memmove"))
+        && instruction.operand(3) != Value::bool(false)
+}
+
+pub(super) fn may_reach_barrier(instruction: Value) -> bool {
     if !is_convergent(instruction) {
         return false;
     }

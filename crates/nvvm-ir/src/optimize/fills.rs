@@ -37,7 +37,9 @@ enum Byte {
 /// The writes ahead of a loop whose bytes it overwrites unread.
 fn needless_writes(module: &Module, flow: &Flow, slot: &Slot, target: &Loop) -> Vec<Value> {
     let Some(bytes) = fates(module, flow, slot, target) else { return Vec::new() };
-    let anywhere = slot.computed.iter().map(|&access| (access, 0..slot.size));
+    // An address that a choice gave may be that of something else.
+    let own = slot.computed.iter().filter(|it| terms_of(module, slot, it.address()).is_some());
+    let anywhere = own.map(|&access| (access, 0..slot.size));
     let writes =
         slot.fixed.iter().map(|&(access, offset)| (access, offset..offset + access.size)).chain(anywhere);
     let is_needless = |(access, range): &(Access, Range<u64>)| {

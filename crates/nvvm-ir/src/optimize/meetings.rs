@@ -7,6 +7,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::barriers::{is_volatile_copy, may_reach_barrier};
 use super::checks::{can_speculate, is_convergent};
 use super::precondition;
 use crate::analysis::{Flow, Loop, returning_blocks, uniform_blocks};
@@ -38,31 +39,60 @@ pub(crate) fn arrange(module: &Module, function: Value) {
             work = work_behind(&flow, &returning);
         }
     }
-    for outer in flow.loops.iter().filter(|it| !idle.contains(&it.header)) {
-        wait_behind_first(&flow, &returning, outer);
-    }
-    if made > 0 {
-        function.run("mem2reg");
-    }
-}
-
-/// Has lanes wait behind a loop that is the first thing in another, as in rejection sampling. ptxas makes one loop of the two.
-fn wait_behind_first(flow: &Flow, returning: &FxHashSet<Block>, outer: &Loop) -> Option<()> {
-    let jump = Some(outer.header.start()).filter(|it| it.is(Opcode::Br) && it.condition().is_none())?;
-    let inner = flow
-        .loop_of(jump.successors().next()?)
-        .filter(|it| it.entry() == Some(outer.header) && it.header != outer.header)?;
-    let exits: IndexSet<_> = inner.exits().map(|edge| edge.1).filter(|it| returning.contains(it)).collect();
-    let &end =
-        exits.first().filter(|end| exits.len() == 1 && end.predecessors().all(|it| inner.contains(it)))?;
-    (!inner.instructions().any(may_wait)).then(|| {
+    // All are found first, since the wait behind one loop is no hindrance to that behind a loop around it.
+    let outers = flow.loops.iter().filter(|it| !idle.contains(&it.header));
+    for (jump, end) in Vec::from_iter(outers.filter_map(|it| first_inner_loop(&flow, &returning, it))) {
         let lanes = Builder::before(jump)
             .asm(Type::int(32), "activemask.b32 $0;", "=r", true, &[])
             .add_flags(&["convergent"]);
         Builder::before(end.start())
             .asm(Type::void(), "bar.warp.sync $0;", "r", true, &[lanes])
             .add_flags(&["convergent"]);
-    })
+    }
+    if made > 0 {
+        function.run("mem2reg");
+    }
+}
+
+/// The way into a loop that is the first thing in another, as in rejection sampling, and the block behind it where lanes can
+/// wait for each other. Unless they do, ptxas makes one loop of the two.
+fn first_inner_loop(flow: &Flow, returning: &FxHashSet<Block>, outer: &Loop) -> Option<(Value, Block)> {
+    let jump = Some(outer.header.start()).filter(|it| it.is(Opcode::Br) && it.condition().is_none())?;
+    let inner = flow
+        .loop_of(jump.successors().next()?)
+        .filter(|it| it.entry() == Some(outer.header) && it.header != outer.header)?;
+    let (exits, failures): (IndexSet<_>, IndexSet<_>) =
+        inner.exits().map(|edge| edge.1).partition(|it| returning.contains(it));
+    let is_own = |block: Block| block.predecessors().all(|it| inner.contains(it));
+    // Each of several exits may lead through a block of its own.
+    let is_passage = |block: Block| {
+        exits.len() > 1 && exits.contains(&block) && is_own(block) && block.successors().count() == 1
+    };
+    let ends: IndexSet<_> =
+        exits.iter().map(|&it| it.successors().next().filter(|_| is_passage(it)).unwrap_or(it)).collect();
+    let &end = ends.first().filter(|_| ends.len() == 1)?;
+    let passages = exits.iter().filter(|&&it| is_passage(it)).flat_map(|it| it.instructions());
+    let all_arrive = end.predecessors().all(|it| inner.contains(it) || is_passage(it))
+        && !inner.instructions().chain(passages).any(may_wait)
+        && all_end_at_once(failures);
+    all_arrive.then_some((jump, end))
+}
+
+/// Whether the lanes that take ways with no return panic or exit, and wait for no other before that.
+fn all_end_at_once(mut blocks: IndexSet<Block>) -> bool {
+    let is_end = |call: Value| {
+        let is_panic = |callee: Value| callee.is_declaration() || callee.has_flag("cold");
+        call.next().is_some_and(|it| it.is(Opcode::Unreachable))
+            && call.is(Opcode::Call)
+            && call.called_function().is_none_or(is_panic)
+            && !may_reach_barrier(call)
+    };
+    let mut seen = 0;
+    while let Some(&block) = blocks.get_index(seen) {
+        blocks.extend(block.successors());
+        seen += 1;
+    }
+    blocks.into_iter().flat_map(Block::instructions).all(|it| is_end(it) || !may_wait(it))
 }
 
 /// Whether an instruction may be part of a wait for another lane, which must then not wait for this one.
@@ -71,9 +101,10 @@ fn may_wait(instruction: Value) -> bool {
         Some(Opcode::Load) => !instruction.is_simple() && !instruction.is_cell_access(),
         Some(Opcode::CmpXchg | Opcode::AtomicRmw) => instruction.is_used(),
         Some(Opcode::Call) => {
-            let is_known = instruction.called_function().is_some_and(Value::is_declaration)
-                || can_speculate(instruction);
-            !is_known || is_convergent(instruction)
+            let learns_nothing =
+                instruction.touches_no_memory() || !(instruction.is_used() || is_volatile_copy(instruction));
+            let is_known = instruction.called_function().is_some_and(Value::is_declaration);
+            !((is_known && learns_nothing) || can_speculate(instruction)) || is_convergent(instruction)
         }
         _ => false,
     }
@@ -152,7 +183,12 @@ impl Meeting {
             }
             phi.replace_with(Builder::before(phi.block().start()).load(phi.ty(), slot, slot.align()));
         }
-        let is_far = |user: &Value| !self.region.contains(&user.block());
+        // The head of a loop may also have a phi that takes a value by way of a block outside.
+        let is_far = |user: &Value| {
+            let is_outside = |block: Block| !self.region.contains(&block);
+            is_outside(user.block())
+                || (user.is(Opcode::Phi) && user.incoming().into_iter().any(|it| is_outside(it.1)))
+        };
         let values =
             self.region.iter().flat_map(|block| block.instructions()).filter(|it| !it.is(Opcode::Alloca));
         for value in values.filter(|it| it.users().any(|user| is_far(&user))).collect::<Vec<_>>() {

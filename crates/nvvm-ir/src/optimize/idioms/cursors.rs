@@ -35,6 +35,9 @@ struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     fn of(module: &Module, target: &'a Loop, phi: Value) -> Option<Self> {
         let (&[latch], entry) = (&target.latches[..], target.entry()?) else { return None };
+        if target.header.predecessors().count() != 2 {
+            return None;
+        }
         let next = incoming_from(phi, latch);
         let (_, count, size) = offset(module, next).filter(|it| it.0 == phi)?;
         let step = i64::from(i32::try_from(count.as_int()?.checked_mul(size.into())?).ok()?);
