@@ -197,10 +197,10 @@ const MUTANTS: &[Mutant] = &[
         wrong: "b.not(select.operand(0))",
     },
     Mutant {
-        name: "raise-arithmetic moves a sum above one of its terms",
+        name: "raise-arithmetic moves more than arithmetic",
         file: "optimize/raising.rs",
-        right: "value.operands().filter_map(|it| places.get(&it).copied()).max()",
-        wrong: "value.operands().filter_map(|it| places.get(&it).copied()).min()",
+        right: "can_speculate(value)",
+        wrong: "!value.is(Opcode::Phi)",
     },
     Mutant {
         name: "unroll ends a walk one trip early",
