@@ -4,6 +4,8 @@ mod batch_1;
 mod batch_10;
 mod batch_11;
 mod batch_12;
+mod batch_13;
+mod batch_14;
 mod batch_2;
 mod batch_3;
 mod batch_4;
@@ -92,6 +94,8 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_10", kernels: batch_10::KERNELS, case: batch_10::case },
     Group { name: "batch_11", kernels: batch_11::KERNELS, case: batch_11::case },
     Group { name: "batch_12", kernels: batch_12::KERNELS, case: batch_12::case },
+    Group { name: "batch_13", kernels: batch_13::KERNELS, case: batch_13::case },
+    Group { name: "batch_14", kernels: batch_14::KERNELS, case: batch_14::case },
 ];
 
 impl Group {
