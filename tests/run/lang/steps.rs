@@ -9,11 +9,11 @@ mod digest;
 use digest::{Digest, opaque, show};
 
 macro_rules! cases {
-    ($int:ty, |$steps:ident| $body:block) => {
+    ($int:ty, $to:tt, |$steps:ident| $body:block) => {
         let ends = [<$int>::MIN, <$int>::MIN + 1, 0, 9, <$int>::MAX - 7, <$int>::MAX];
         for (start, end) in ends.into_iter().flat_map(|start| ends.map(|end| (start, end))) {
             for step in [1, 3, 7, 200, <$int>::MAX as usize / 2 + 1, usize::MAX] {
-                let $steps = || (opaque(start)..opaque(end)).step_by(opaque(step));
+                let $steps = || (opaque(start) $to opaque(end)).step_by(opaque(step));
                 $body
             }
         }
@@ -25,13 +25,13 @@ fn add<T: TryInto<i128>>(digest: &mut Digest, value: Option<T>) {
 }
 
 macro_rules! forwards {
-    ($($int:ty)*) => {$(
-        show(concat!("forwards ", stringify!($int)), &|digest| {
-            cases!($int, |steps| {
+    ($to:tt $($int:ty)*) => {$(
+        show(concat!("forwards ", stringify!($to $int)), &|digest| {
+            cases!($int, $to, |steps| {
                 let mut items = steps();
                 for skipped in [0, 2, 0, 40, 0] {
-                    add(digest, items.size_hint().1);
                     add(digest, items.next());
+                    add(digest, items.size_hint().1);
                     add(digest, items.nth(opaque(skipped)));
                 }
                 add(digest, steps().take(4).last());
@@ -46,7 +46,7 @@ macro_rules! forwards {
 macro_rules! backwards {
     ($($int:ty)*) => {$(
         show(concat!("backwards ", stringify!($int)), &|digest| {
-            cases!($int, |steps| {
+            cases!($int, .., |steps| {
                 let mut items = steps();
                 for skipped in [0, 1, 40, 0] {
                     add(digest, items.next_back());
@@ -146,6 +146,11 @@ fn main() {
             add(digest, Some(items.is_empty()));
         }
     });
-    forwards!(u8 i8 u16 i32 u32 i64 usize);
+    show("differences", &|digest| {
+        let ends = [0, 1, 0x7fff, 0x8000, u16::MAX].map(opaque);
+        ends.iter().for_each(|left| ends.iter().for_each(|&right| add(digest, Some(left.abs_diff(right)))));
+    });
+    forwards!(.. u8 i8 u16 i32 u32 i64 usize);
+    forwards!(..= u8 i32 u32 i64 usize);
     backwards!(u8 i8 i32 u32 isize usize);
 }

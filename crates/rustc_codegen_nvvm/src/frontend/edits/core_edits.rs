@@ -92,6 +92,14 @@ pub(super) const EDITS: &[Edit] = &[
             ("use crate::num::NonZero;", Before(SEARCH)),
         ],
     },
+    // A GPU has no arithmetic of 16 bits, and would extend each of two differences.
+    Edit {
+        file: "core/src/num/uint_macros.rs",
+        changes: &[(
+            "if size_of::<Self>() == 1 {\n                // Trick",
+            Replace("if size_of::<Self>() <= 2 {\n                // Trick"),
+        )],
+    },
     // `memcmp` takes a byte at a time.
     Edit {
         file: "core/src/slice/cmp.rs",
