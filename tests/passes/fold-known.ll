@@ -152,3 +152,50 @@ loop:
 done:
   ret void
 }
+
+@pairs = internal constant [12 x i8] c"\09\00\01\00\00\01\05\00\03\00\02\00"
+@settable = internal global [12 x i8] c"\09\00\01\00\00\01\05\00\03\00\02\00"
+
+; CHECK-LABEL: define {{.*}}@is_below_in_its_field(
+; CHECK: store i1 true
+define void @is_below_in_its_field(ptr %out, i64 %index) {
+  %pair = getelementptr [2 x i16], ptr @pairs, i64 %index
+  %field = getelementptr i8, ptr %pair, i64 2
+  %entry = load i16, ptr %field
+  %test = icmp ult i16 %entry, 6
+  store i1 %test, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@reaches_the_greatest(
+; CHECK: store i1 %test
+define void @reaches_the_greatest(ptr %out, i64 %index) {
+  %pair = getelementptr [2 x i16], ptr @pairs, i64 %index
+  %field = getelementptr i8, ptr %pair, i64 2
+  %entry = load i16, ptr %field
+  %test = icmp ult i16 %entry, 5
+  store i1 %test, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@is_in_the_other_field(
+; CHECK: store i1 %test
+define void @is_in_the_other_field(ptr %out, i64 %index) {
+  %pair = getelementptr [2 x i16], ptr @pairs, i64 %index
+  %field = getelementptr i8, ptr %pair, i64 0
+  %entry = load i16, ptr %field
+  %test = icmp ult i16 %entry, 256
+  store i1 %test, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@may_change(
+; CHECK: store i1 %test
+define void @may_change(ptr %out, i64 %index) {
+  %pair = getelementptr [2 x i16], ptr @settable, i64 %index
+  %field = getelementptr i8, ptr %pair, i64 2
+  %entry = load i16, ptr %field
+  %test = icmp ult i16 %entry, 6
+  store i1 %test, ptr %out
+  ret void
+}

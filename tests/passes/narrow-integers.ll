@@ -209,3 +209,20 @@ loop:
 done:
   ret void
 }
+
+; CHECK-LABEL: define {{.*}}@matches(
+; CHECK: switch i32 %word
+; CHECK: switch i64 %any
+define i32 @matches(i32 %word, i64 %any) {
+entry:
+  %tag = zext i32 %word to i64
+  switch i64 %tag, label %wide [ i64 1, label %one  i64 7, label %two  i64 90, label %three ]
+wide:
+  switch i64 %any, label %one [ i64 1, label %three  i64 70, label %two ]
+one:
+  ret i32 1
+two:
+  ret i32 %word
+three:
+  unreachable
+}

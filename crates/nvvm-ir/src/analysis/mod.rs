@@ -15,6 +15,7 @@ mod reach;
 mod slices;
 mod slot;
 pub(crate) mod symbolic;
+mod tables;
 mod trips;
 
 pub(crate) use conditions::{Term, comparison, intrinsic_name, terms};

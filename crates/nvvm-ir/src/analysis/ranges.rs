@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Flow, Interval, Term, comparison, intrinsic_name, special_register, terms};
+use super::{Flow, Interval, Term, comparison, intrinsic_name, special_register, tables, terms};
 use crate::intrinsics::SMALL_PARAMETER;
 use crate::llvm::{Block, IntCmp, Opcode, Value};
 
@@ -190,6 +190,7 @@ impl<'a> Ranges<'a> {
                 })
             }
             Opcode::Call => self.of_call(value)?,
+            Opcode::Load => tables::entries(value).unwrap_or(full),
             _ => full,
         })
     }

@@ -49,7 +49,25 @@ pub(crate) fn narrow(function: Value) {
         return narrow(function);
     }
     let plan: Vec<_> = instructions().filter_map(|value| Some((value, Form::of(&ranges, value)?))).collect();
+    let fits = |it: &Value| {
+        is_wide(it.operand(0)) && ranges.at(it.operand(0), it.block()).is_some_and(|it| it.fits(32))
+    };
+    let switches: Vec<_> = instructions().filter(|it| it.is(Opcode::Switch)).filter(fits).collect();
     rebuild(&flow, &plan);
+    switches.into_iter().for_each(|it| _ = narrow_switch(it));
+}
+
+/// Every `match` on an enum is a switch on 64 bits.
+fn narrow_switch(switch: Value) -> Option<()> {
+    let cases = switch.successors().enumerate().skip(1);
+    let case = |(index, target)| Some((u32::try_from(switch.case_value(index).as_uint()?).ok()?, target));
+    let cases: Vec<_> = cases.map(case).collect::<Option<_>>()?;
+    let number = LowHalves::default().before(switch.operand(0), switch);
+    let narrow = Builder::before(switch).switch(number, switch.successors().next()?);
+    cases.into_iter().for_each(|(case, target)| narrow.add_case(Value::u32(case), target));
+    narrow.set_metadata("llvm.loop", switch.metadata("llvm.loop"));
+    switch.erase();
+    Some(())
 }
 
 /// Whether an instruction converts a float to a `usize`, which takes four times as long as to a `u32`.
