@@ -317,3 +317,31 @@ pub fn row_sums(rows: &[[f32; 32]], sums: &[DeviceCell<f32>]) {
         sum.store(total);
     }
 }
+
+// CHECK-LABEL: .entry distances$fast
+// CHECK: abs.s32
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn distances(words: &[u16], mut out: OutSlice<u32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = words.iter().map(|it| u32::from(it.abs_diff(i as u16))).sum();
+}
+
+// CHECK-LABEL: .entry inclusive_steps$fast
+// CHECK-NOT: {{setp\.[a-z]+\.[su]64|trap|call.uni}}
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn inclusive_steps(table: &[f32; 513], mut out: OutSlice<f32>, last: u16) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = (i % 128..=usize::from(last % 513)).step_by(128).map(|at| table[at]).sum();
+}
+
+// CHECK-LABEL: .entry zipped_with_a_slice$fast
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn zipped_with_a_slice(weights: &[f32], mut out: OutSlice<f32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    let powers: [f32; 24] = core::array::from_fn(|k| (i ^ k) as f32);
+    *out = powers.iter().zip(weights).map(|(power, weight)| power * weight).sum();
+}

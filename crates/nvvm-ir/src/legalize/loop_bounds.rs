@@ -43,9 +43,12 @@ pub(crate) fn hide(function: Value) {
         let copy = *copies
             .entry((bound, around.map(|it| it.header)))
             .or_insert_with(|| opaque_copy(&after_definition(function, bound), bound, number));
-        // A `min` or `max` stays one only if it chooses between the values that it compares.
-        let choices = test.users().filter(|user| user.is(Opcode::Select));
-        for user in choices.chain([test]).collect::<Vec<_>>() {
+        // A `min`, `max` or `abs` stays one only if it chooses between the values that it compares.
+        let choices: Vec<_> = test.users().filter(|user| user.is(Opcode::Select)).collect();
+        let is_negation = |it: &Value| it.is(Opcode::Sub) && it.operand(0).as_uint() == Some(0);
+        let negations =
+            choices.iter().flat_map(|it| it.operands()).filter(|it| it.is_instruction() && is_negation(it));
+        for user in negations.chain(choices.iter().copied()).chain([test]).collect::<Vec<_>>() {
             user.replace_operand(bound, copy);
         }
     }

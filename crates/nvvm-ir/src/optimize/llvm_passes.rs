@@ -17,7 +17,7 @@ const OPTIONS: &[&CStr] = &[
     // This would turn `base + k < len` into `k != max(base, len) - base`, in which no check pass sees an index.
     c"-disable-lftr",
     // `llvm.loop.unroll.enable` then means only: unroll the loop if it never has more trips than this.
-    c"-unroll-max-upperbound=16",
+    c"-unroll-max-upperbound=32",
     c"-pragma-unroll-threshold=0",
     // A divergent branch costs as much as a dozen instructions.
     c"-two-entry-phi-node-folding-threshold=12",
