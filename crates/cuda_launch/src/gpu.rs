@@ -204,16 +204,20 @@ impl Gpu {
     }
 
     /// Loads PTX, a cubin or a fatbin.
-    pub(crate) fn load(&self, image: &[u8]) -> Result<sys::CUmodule> {
+    pub(crate) fn load(&self, image: &[u8], level: usize) -> Result<sys::CUmodule> {
         // The driver wants PTX to end in a NUL, and a binary to be aligned.
         let mut aligned = vec![0u64; image.len() / 8 + 1];
         let (mut module, mut log) = (std::ptr::null_mut(), [0u8; 4096]);
         let mut options = [
             sys::CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
             sys::CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+            sys::CUjit_option::CU_JIT_OPTIMIZATION_LEVEL,
         ];
-        let mut values: [*mut c_void; 2] =
-            [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len() - 1)];
+        let mut values: [*mut c_void; 3] = [
+            log.as_mut_ptr().cast(),
+            std::ptr::without_provenance_mut(log.len() - 1),
+            std::ptr::without_provenance_mut(level),
+        ];
         self.context().bind_to_thread().map_err(|error| self.error("load the module", error))?;
         // SAFETY: the copy fits, and each option has the value that the driver documents for it.
         let loaded = unsafe {
@@ -221,7 +225,7 @@ impl Gpu {
             sys::cuModuleLoadDataEx(
                 &mut module,
                 aligned.as_ptr().cast(),
-                2,
+                3,
                 options.as_mut_ptr(),
                 values.as_mut_ptr(),
             )

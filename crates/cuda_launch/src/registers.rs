@@ -1,4 +1,5 @@
-//! Has the driver assemble a kernel again if it takes just a few registers too many for a step of occupancy.
+//! Has the driver assemble a kernel again if it takes just a few registers too many for a step of occupancy, or more
+//! predicates than the assembler can place.
 //!
 //! How many a kernel takes is known only once the GPU's own assembler has run, and that takes little note of how near it has
 //! come to a step. A few registers less cost it next to nothing.
@@ -21,12 +22,24 @@ const MOST_GIVEN_UP: i32 = 4;
 const MOST_SPILLED: i32 = 16;
 /// Longer PTX takes too long to be assembled twice.
 const LONGEST: usize = 1 << 20;
+/// The driver's default level.
+const FULL_OPTIMISATION: usize = 4;
+/// What the assembler may say of a function with some hundred conditions live at once, though not at level 1.
+const OUT_OF_PREDICATES: &str = "Register allocation failed with register count of '7'";
 
 /// Loads an image. If it is PTX of ours, that may be with a cap on some kernels' registers.
 pub(crate) fn load(gpu: &Gpu, image: &[u8]) -> Result<sys::CUmodule> {
-    let first = Trial(gpu, gpu.load(image)?);
+    let first = match gpu.load(image, FULL_OPTIMISATION) {
+        Err(error) if error.to_string().contains(OUT_OF_PREDICATES) => return gpu.load(image, 1),
+        first => Trial(gpu, first?),
+    };
     let ptx = str::from_utf8(image).ok().filter(|it| it.len() <= LONGEST).unwrap_or_default();
-    let best = with_caps(ptx, first, |ptx| Some(Trial(gpu, gpu.load(ptx.as_bytes()).ok()?)), Trial::usage);
+    let best = with_caps(
+        ptx,
+        first,
+        |ptx| Some(Trial(gpu, gpu.load(ptx.as_bytes(), FULL_OPTIMISATION).ok()?)),
+        Trial::usage,
+    );
     Ok(std::mem::ManuallyDrop::new(best).1)
 }
 

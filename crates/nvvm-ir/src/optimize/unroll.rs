@@ -27,6 +27,8 @@ const ARRAY_BUDGET: usize = 12_000;
 const FOLDING_BUDGET: usize = 3000;
 /// The most instructions in a loop that is unrolled without a constant count.
 const LARGEST_BOUNDED: usize = 300;
+/// A loop with more instructions than this for each access to an array loses next to nothing by leaving that in memory.
+const SPARSEST: usize = 1000;
 /// A larger array would take more than half of a thread's registers.
 const LARGEST_ARRAY: u64 = 512;
 
@@ -172,7 +174,9 @@ fn request_worthwhile(module: &Module, function: Value) -> bool {
     let (flow, returning) = (Flow::of(function), returning_blocks(function));
     let mut any = false;
     for target in flow.loops.iter().filter(|it| !it.has_unrolling_request()) {
-        let budget = if target.instructions().any(|it| indexes_small_array(module, it) && !reads_table(it)) {
+        let accesses =
+            target.instructions().filter(|&it| indexes_small_array(module, it) && !reads_table(it));
+        let budget = if accesses.count() * SPARSEST >= target.instructions().count() {
             ARRAY_BUDGET
         } else if target
             .instructions()
