@@ -121,7 +121,8 @@ static TABLE: [u64; 4] = [1, 2, 3, 4];
 
 /// An index that was checked in one load and used from another would be far outside the table.
 fn look_up(cell: &DeviceCell<u32>) -> u64 {
-    TABLE.get(cell.load() as usize).copied().unwrap_or(4)
+    // The compiler knows the bounds of a table's entries, and would need no load at all.
+    opaque(TABLE.get(cell.load() as usize).copied().unwrap_or(4))
 }
 
 //> racing_index_in_shared grid=64 block=256 gpu-only
