@@ -74,9 +74,7 @@ fn reorder(order: &[Value], moved: &FxHashSet<Value>) {
     for pair in order.windows(2).filter(|pair| moved.contains(&pair[1])) {
         let place = pair[0].next().expect("no operand is a terminator");
         if place != pair[1] {
-            let b = Builder::before(place);
-            b.set_location(pair[1].location());
-            b.insert(pair[1].detach());
+            Builder::before(place).insert(pair[1].detach());
         }
     }
     // A use in its own block keeps libnvvm from moving a value down again.

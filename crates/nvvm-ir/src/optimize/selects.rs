@@ -16,10 +16,10 @@ pub(crate) fn to_branches(function: Value) {
     let is_select = |it: &Value| it.is(Opcode::Select) && it.operand(0).ty().is_int() && it.ty().bits() > 1;
     // Later ones first, since a side may hold other selects.
     for select in function.instructions().filter(is_select).collect::<Vec<_>>().into_iter().rev() {
-        let sides = [1, 2].into_iter().map(|side| (side, only_for(select, side)));
+        let mut sides = [1, 2].into_iter().map(|side| (side, only_for(select, side)));
         let is_long =
             |(_, work): &(u32, Vec<Value>)| work.iter().copied().map(cost).sum::<u32>() >= LEAST_SKIPPED;
-        if let Some((side, work)) = sides.into_iter().find(is_long) {
+        if let Some((side, work)) = sides.find(is_long) {
             branch_around(select, side, &work);
         }
     }
@@ -55,10 +55,7 @@ fn branch_around(select: Value, side: u32, work: &[Value]) {
     let head = select.block();
     let (rest, arm) = (head.append_next(), head.append_next());
     let b = Builder::at_end(arm);
-    let relocate = |instruction: Value| {
-        b.set_location(instruction.location());
-        b.insert(instruction.detach());
-    };
+    let relocate = |instruction: Value| _ = b.insert(instruction.detach());
     work.iter().rev().copied().for_each(relocate);
     b.br(rest);
     b.move_to_end(rest);

@@ -33,7 +33,8 @@ pub(crate) fn simplify(kernel: Value) {
 /// Answers the questions about the block that are still open, once no pass is left to learn more.
 pub(crate) fn give_up(function: Value) {
     let open: Vec<_> = function.instructions().filter(|&it| is_block_question(it)).collect();
-    if open.into_iter().map(|it| it.replace_with(Value::u32(0))).count() > 0 {
+    if !open.is_empty() {
+        open.into_iter().for_each(|it| it.replace_with(Value::u32(0)));
         llvm_passes::remove_dead_paths(function);
     }
 }

@@ -45,7 +45,6 @@ fn flatten_at(head: Block) -> Option<()> {
         (Builder::before(head.terminator()), [then, otherwise].into_iter().filter(|&it| it != head));
     for instruction in arms.flat_map(Block::instructions).filter(|it| it.next().is_some()).collect::<Vec<_>>()
     {
-        b.set_location(instruction.location());
         b.insert(instruction.detach());
     }
     for phi in phis {
