@@ -6,7 +6,15 @@ mod batch_11;
 mod batch_12;
 mod batch_13;
 mod batch_14;
+mod batch_15;
+mod batch_16;
+mod batch_17;
+mod batch_18;
+mod batch_19;
 mod batch_2;
+mod batch_20;
+mod batch_21;
+mod batch_22;
 mod batch_3;
 mod batch_4;
 mod batch_5;
@@ -96,6 +104,14 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_12", kernels: batch_12::KERNELS, case: batch_12::case },
     Group { name: "batch_13", kernels: batch_13::KERNELS, case: batch_13::case },
     Group { name: "batch_14", kernels: batch_14::KERNELS, case: batch_14::case },
+    Group { name: "batch_15", kernels: batch_15::KERNELS, case: batch_15::case },
+    Group { name: "batch_16", kernels: batch_16::KERNELS, case: batch_16::case },
+    Group { name: "batch_17", kernels: batch_17::KERNELS, case: batch_17::case },
+    Group { name: "batch_18", kernels: batch_18::KERNELS, case: batch_18::case },
+    Group { name: "batch_19", kernels: batch_19::KERNELS, case: batch_19::case },
+    Group { name: "batch_20", kernels: batch_20::KERNELS, case: batch_20::case },
+    Group { name: "batch_21", kernels: batch_21::KERNELS, case: batch_21::case },
+    Group { name: "batch_22", kernels: batch_22::KERNELS, case: batch_22::case },
 ];
 
 impl Group {
@@ -142,6 +158,13 @@ fn float_records(values: impl IntoIterator<Item = f32>, size: usize) -> Argument
 /// An input whose elements are `size` 64-bit words each.
 fn wide_records(values: impl IntoIterator<Item = u64>, size: usize) -> Argument {
     records(values.into_iter().flat_map(|value| [value as u32, (value >> 32) as u32]).collect(), 2 * size)
+}
+
+/// An input whose elements are `size` 16-bit numbers each.
+fn short_records(values: impl IntoIterator<Item = u16>, size: usize) -> Argument {
+    let data: Vec<u8> = values.into_iter().flat_map(u16::to_le_bytes).collect();
+    let length = data.len() / (2 * size);
+    bytes(data).of_length(length)
 }
 
 fn bytes(mut bytes: Vec<u8>) -> Argument {
