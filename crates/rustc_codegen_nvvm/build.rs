@@ -1,4 +1,4 @@
-//! Finds rustc's internal crates, puts them and LLVM on the driver's run path, and hashes the front end.
+//! Finds rustc's internal crates, puts the toolchain's libraries on the driver's run path, and hashes the front end.
 
 /// The parts of `src` that run only in the crate that becomes PTX. An edit of any other builds the sysroot again.
 const BACK_END: &[&str] = &["inputs.rs", "lower"];
@@ -28,9 +28,8 @@ fn link() -> nvvm_setup::Result<()> {
     let lib = toolchain.sysroot.join("lib");
     // The older kind of run path also serves the libraries that those libraries load.
     println!("cargo::rustc-link-arg=-Wl,--disable-new-dtags");
-    // A prebuilt driver has its libraries, or links to them, beside it.
-    let folders = ["$ORIGIN/lib".into()].into_iter().chain(internals);
-    for folder in folders.chain([lib.join("rustlib").join(toolchain.host()).join("lib"), lib]) {
+    // A prebuilt driver has links to its libraries beside it.
+    for folder in ["$ORIGIN/lib".into(), lib] {
         for arg in ["-Xlinker", "-rpath", "-Xlinker", &folder.display().to_string()] {
             println!("cargo::rustc-link-arg={arg}");
         }

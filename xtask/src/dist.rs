@@ -45,10 +45,6 @@ fn gather(tree: &Path, release: bool) -> Result<()> {
     let strip = |from: &Path, to: PathBuf| capture(Command::new("strip").arg(from).arg("-o").arg(to));
     strip(&build_program("cargo-nvvm", release)?, tree.join("bin/cargo-nvvm"))?;
     strip(&driver, compiler.join("nvvm-rustc"))?;
-    // With rustup's `rustc-dev`, the driver uses the toolchain's own.
-    if let Some(internals) = nvvm_setup::rustc_internals()? {
-        strip(&internals.join("librustc_driver.so"), compiler.join("lib/librustc_driver.so"))?;
-    }
     let sysroot = nvvm_setup::sysroot(&toolchain, &driver)?;
     capture(Command::new("cp").arg("-R").arg(sysroot).arg(compiler.join("sysroot")))?;
     write(&compiler.join(MADE_FROM), &made_from(&toolchain)?)?;

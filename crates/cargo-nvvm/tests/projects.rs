@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Command;
 use std::thread;
 
-use support::{Folder, exits, ours, succeeds};
+use support::{Folder, exits, ours, repository, succeeds};
 
 /// Two builders with different options run at once. `runs` gets a mark each time that the script does.
 const BUILD_SCRIPT: &str = r#"
@@ -177,4 +177,25 @@ fn settings_that_are_written_for_the_host_do_not_spoil_the_kernels() {
     let ptx = printed.stdout.trim_end();
     assert!(Path::new(ptx).starts_with(folder.path("built here")) && !folder.path("kernels/target").exists());
     assert!(folder.read(ptx).contains("499500"));
+}
+
+/// Cargo allows a project one package for each `links` key, and counts the compiler's dependencies, which it never builds
+/// there. One such as mimalloc's would hold back the user's own copy.
+#[test]
+fn our_crates_claim_no_native_library_but_llvm() {
+    let folder = Folder::new();
+    let dependencies = ["cuda_builder", "cuda_launch", "cuda_std"]
+        .map(|name| format!("{name} = {{ path = {} }}\n", ours(name)))
+        .concat();
+    let manifest = format!("[package]\nname = \"user\"\nedition = \"2024\"\n[dependencies]\n{dependencies}");
+    folder.write("Cargo.toml", &manifest).write("src/lib.rs", "");
+    succeeds(&mut folder.cargo("generate-lockfile"));
+    let lock = folder.read("Cargo.lock");
+
+    // The project's own metadata leaves the compiler out.
+    let metadata = succeeds(folder.cargo("metadata --format-version=1").current_dir(repository())).stdout;
+    let metadata: serde_json::Value = serde_json::from_str(&metadata).unwrap();
+    let packages = metadata["packages"].as_array().unwrap().iter();
+    let locked = packages.filter(|package| lock.contains(&format!("name = {}", package["name"])));
+    assert_eq!(Vec::from_iter(locked.filter_map(|package| package["links"].as_str())), ["llvm-22"]);
 }

@@ -171,6 +171,11 @@ pub fn clear(dir: &Path) -> Result<()> {
     fs::create_dir_all(dir).cannot("create", dir)
 }
 
+/// Reads a text file.
+pub(crate) fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).cannot("read", path)
+}
+
 /// Writes a text file.
 pub fn write(path: &Path, text: &str) -> Result<()> {
     fs::write(path, text).cannot("write", path)

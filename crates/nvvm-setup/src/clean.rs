@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::cache::{files_in, remove};
 use crate::{Entry, Result, driver, home, internals, source, sysroot, toolchain};
 
-/// The starts of the names of those entries that each version has its own of. A compiler needs the internals that it was
-/// linked with, so compilers go first.
+/// The starts of the names of those entries that each version has its own of. An older compiler needs the internals that
+/// it was linked with, so compilers go first.
 const KINDS: [&str; 8] =
     ["driver-", "prebuilt-", "runtime-", "sysroot-", "core-", "cuda_std-", "internals-", "source-"];
 

@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::cache::{lock, remove};
 use crate::own::{BACKEND_CRATES, backend_workspace, here};
 use crate::{
-    Context, Entry, Error, Result, Stamp, Toolchain, internals, own_crate, prebuilt, run, rustc_internals,
-    toolchain,
+    Context, Entry, Error, Result, Stamp, Toolchain, own_crate, prebuilt, run, rustc_internals, toolchain,
 };
 
 /// The variable that names a ready `nvvm-rustc` to use instead of the cached one.
@@ -23,9 +22,8 @@ pub fn driver() -> Result<PathBuf> {
         return Ok(named);
     }
     let (inputs, toolchain, entry) = (driver_inputs()?, toolchain()?, entry()?);
-    // The driver finds its libraries in the toolchain and in the cache by their absolute paths.
-    let libraries = (&toolchain.sysroot, internals::entry(&toolchain)?.dir);
-    let stamp = Stamp::default().value((toolchain.key(), libraries, &entry.dir));
+    // The driver finds its libraries in the toolchain by their absolute paths.
+    let stamp = Stamp::default().value((toolchain.key(), &toolchain.sysroot, &entry.dir));
     let stamp = inputs.iter().fold(stamp, |stamp, input| stamp.files(input));
     let dir = entry.ensure(&stamp.finish(), |dir| {
         // Other builds may be running the old file, so it is replaced and not overwritten.

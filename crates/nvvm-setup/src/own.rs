@@ -2,13 +2,13 @@
 //!
 //! They are never fetched by name. On the public registry, several of the names are another project's.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{env, fs};
 
-use crate::cache::{mirror, write};
+use crate::cache::{mirror, read, write};
 use crate::prebuilt::SHARE;
-use crate::{Context, Error, Result, toml_path};
+use crate::{Error, Result, toml_path};
 
 pub(crate) const BACKEND: &str = "rustc_codegen_nvvm";
 
@@ -76,7 +76,6 @@ pub(crate) fn backend_workspace(scratch: &Path) -> Result<(PathBuf, Vec<String>)
             ending += &format!("{name} = {{ path = \"../{name}\" }}\n");
         }
     }
-    let read = |file: &Path| fs::read_to_string(file).cannot("read", file);
     if are_packages {
         let manifest = crates.join(BACKEND).join("Cargo.toml");
         write(&manifest, &(read(&manifest)? + &ending))?;

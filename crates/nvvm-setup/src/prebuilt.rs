@@ -1,7 +1,7 @@
 //! The compiler as `cargo xtask dist` packs it, which saves building it.
 //!
 //! The archive has `bin/cargo-nvvm`, and in [`SHARE`] the folders `source` and `compiler`. That one holds the driver, the
-//! sysroot, the libraries that no toolchain has, and the file [`MADE_FROM`].
+//! sysroot, a folder for links to the toolchain's libraries, and the file [`MADE_FROM`].
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -94,8 +94,7 @@ fn unpack(name: &str, dir: &Path) -> Result<()> {
 /// The driver looks in `lib` before it looks where its libraries lay on the machine that built it.
 fn link_toolchain(toolchain: &Toolchain, lib: &Path) -> Result<()> {
     let _lock = crate::lock(&lib.join("links.lock"))?;
-    let top = toolchain.sysroot.join("lib");
-    let all = [files_in(&top)?, files_in(&top.join("rustlib").join(toolchain.host()).join("lib"))?].concat();
+    let all = files_in(&toolchain.sysroot.join("lib"))?;
     for file in
         all.iter().filter(|file| file.file_name().unwrap_or_default().to_string_lossy().contains(".so"))
     {

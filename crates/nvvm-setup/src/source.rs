@@ -7,7 +7,7 @@ use std::{env, io};
 
 use sha2::{Digest, Sha256};
 
-use crate::cache::{clear, copy, remove, write};
+use crate::cache::{clear, copy, read, remove, write};
 use crate::process::{offline, output, run};
 use crate::progress::status;
 use crate::{Context, Entry, Error, RUST_VERSION, Result};
@@ -21,14 +21,14 @@ const DEBIAN_SHA256: &str = "fee0a232c32b6f919b2166efc441a7c37884905bdcc21701635
 /// The parts of the source that are kept.
 const PARTS: &[&str] = &["compiler", "library", "tests/ui", "tests/auxiliary", "src/version", "Cargo.lock"];
 
-/// A workspace of the compiler alone. Higher optimisation would triple the wait.
+/// A workspace of the compiler alone, with what rustc's own sets for its crates.
 pub(crate) const MANIFEST: &str = r#"[workspace]
 resolver = "2"
 members = ["compiler/rustc"]
 exclude = ["library", "compiler/rustc_codegen_cranelift", "compiler/rustc_codegen_gcc"]
 
-[profile.release]
-opt-level = 1
+[profile.release.package.rustc_thread_pool]
+overflow-checks = false
 "#;
 
 /// A folder with rustc's `compiler`, `library` and `tests/ui`.
@@ -42,8 +42,7 @@ pub fn rust_source() -> Result<PathBuf> {
             None => unpack(&from_debian(&download).map_err(with_advice)?, &tree)?,
         }
         remove(&download)?;
-        let version =
-            fs::read_to_string(tree.join("src/version")).cannot("read", &tree.join("src/version"))?;
+        let version = read(&tree.join("src/version"))?;
         if version.trim() != RUST_VERSION {
             return Err(Error(format!("{SOURCE_VAR} names rustc {}, not {RUST_VERSION}", version.trim())));
         }

@@ -2,17 +2,16 @@
 //!
 //! Its rlibs hold MIR and no code, so one sysroot serves every architecture and both pipelines.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use nvvm_options::TARGET;
 
-use crate::cache::{clear, copy, digest_files, link_files, remove, write};
+use crate::cache::{clear, copy, digest_files, link_files, read, remove, write};
 use crate::own::vendored_sources;
 use crate::prebuilt::MADE_FROM;
 use crate::rustup::{self, Component};
-use crate::{Context, Entry, Error, Result, Stamp, Toolchain, driver, run, rust_source, toml_path};
+use crate::{Entry, Error, Result, Stamp, Toolchain, driver, run, rust_source, toml_path};
 
 /// How the sysroot is built is among what it is made from.
 pub(crate) const RECIPE: &str = include_str!("sysroot.rs");
@@ -142,10 +141,6 @@ pub(crate) fn entries(toolchain: &Toolchain) -> Result<Vec<Entry>> {
 
 fn sysroot_entry(toolchain: &Toolchain, runtime_sources: &Path) -> Result<Entry> {
     Entry::made_from("sysroot", &[&toolchain.key(), RECIPE, &read(&runtime_sources.join("hash"))?])
-}
-
-fn read(file: &Path) -> Result<String> {
-    fs::read_to_string(file).cannot("read", file)
 }
 
 fn runtime_entry(driver: &Path) -> Result<Entry> {
