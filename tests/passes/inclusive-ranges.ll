@@ -112,3 +112,41 @@ loop:
 done:
   ret void
 }
+
+; With constant ends, LLVM asks whether the counter is at its end, and whether the next value is past it.
+; CHECK-LABEL: define {{.*}}@constant_end(
+; CHECK: icmp ult i64 %i, 318
+define void @constant_end(ptr %out) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  store i64 %i, ptr %out
+  %last = icmp eq i64 %i, 318
+  %up = add nuw nsw i64 %i, 1
+  %next = select i1 %last, i64 318, i64 %up
+  %past = icmp ugt i64 %next, 318
+  %ends = select i1 %last, i1 true, i1 %past
+  br i1 %ends, label %done, label %loop
+done:
+  ret void
+}
+
+; The sum that cannot wrap is not the one that is taken.
+; CHECK-LABEL: define {{.*}}@other_arm(
+; CHECK-NOT: icmp ult i32 %x, %i
+define i32 @other_arm(i32 %x, i32 %start) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %start, %entry ], [ %next, %loop ]
+  %moves = icmp ne i32 %x, %i
+  %down = add i32 %i, -1
+  %up = add nuw i32 %x, 1
+  %next = select i1 %moves, i32 %down, i32 %up
+  %within = icmp ule i32 %next, %i
+  %more = select i1 %moves, i1 %within, i1 false
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %i
+}

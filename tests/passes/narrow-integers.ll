@@ -56,7 +56,8 @@ define i64 @may_carry(i64 %any, i16 %short, i32 %word) {
 }
 
 ; CHECK-LABEL: define {{.*}}@may_borrow(
-; CHECK: ret i64 %result
+; CHECK: [[LOW:%[0-9]+]] = sub nsw i32
+; CHECK: sext i32 [[LOW]] to i64
 define i64 @may_borrow(i64 %any, i16 %short, i32 %word) {
   %small = zext i16 %short to i64
   %large = zext i32 %word to i64
@@ -225,4 +226,24 @@ two:
   ret i32 %word
 three:
   unreachable
+}
+
+; Past its check, an index into elements of 12 bytes is extended anew, beside its product.
+; CHECK-LABEL: define {{.*}}@past_its_check(
+; CHECK: [[INDEX:%[0-9]+]] = sext i32 %word to i64
+; CHECK-NEXT: getelementptr [12 x i8], ptr %start, i64 [[INDEX]]
+; CHECK: getelementptr float, ptr %start, i64 %index
+define void @past_its_check(ptr %start) {
+  %word = load i32, ptr %start
+  %index = zext i32 %word to i64
+  %fits = icmp ult i64 %index, 1000
+  br i1 %fits, label %next, label %end
+next:
+  %triple = getelementptr [12 x i8], ptr %start, i64 %index
+  store i32 0, ptr %triple
+  %single = getelementptr float, ptr %start, i64 %index
+  store i32 1, ptr %single
+  br label %end
+end:
+  ret void
 }

@@ -45,7 +45,7 @@ fail:
 ; CHECK-NOT: @rust.precondition
 define ptx_kernel void @hashes(ptr %out, i64 %seed) {
   %hash = mul i64 %seed, 6364136223846793005
-  store i64 %hash, ptr %out
+  store i64 %hash, ptr %out, align 8
   ret void
 }
 

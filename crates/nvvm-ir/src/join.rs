@@ -1,7 +1,9 @@
 //! Joins PTX modules that were compiled apart.
 
 use ptx_syntax::{Item, ItemKind, Lexer, Span, Token};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+
+use crate::threads::on_threads;
 
 /// The PTX of some of a module.
 pub(crate) struct Part<'a> {
@@ -42,25 +44,31 @@ impl<'a> Part<'a> {
 
 /// One module from the PTX of each part. Of an item that several have, the first serves all.
 pub(crate) fn join_ptx(parts: &[Part<'_>]) -> String {
-    let items: Vec<Vec<_>> = parts.iter().map(|part| ptx_syntax::items(part.text).collect()).collect();
+    let items = on_threads(parts, |part| Vec::from_iter(ptx_syntax::items(part.text)));
+    let parts: Vec<_> = parts.iter().zip(&items).enumerate().collect();
     // An optimiser may have raised a variable's alignment in any part.
     let (mut alignments, mut headings) = (FxHashMap::<&str, u64>::default(), FxHashMap::default());
-    for (part, item) in
-        parts.iter().zip(&items).flat_map(|(part, items)| items.iter().map(move |it| (part, it)))
-    {
-        if let Some(name) = part.shared_name(item) {
-            let most = alignments.entry(name).or_default();
-            *most = part.alignment(item).map_or(0, |(bytes, _)| bytes).max(*most);
-            headings.extend(part.heading(item).map(|heading| (name, heading)));
+    let mut first_parts = FxHashMap::default();
+    for &(number, (part, items)) in &parts {
+        for item in items {
+            let shared = part.shared_name(item);
+            if let Some(name) = shared.or(item.name()) {
+                first_parts.entry(name).or_insert(number);
+            }
+            if let Some(name) = shared {
+                let most = alignments.entry(name).or_default();
+                *most = part.alignment(item).map_or(0, |(bytes, _)| bytes).max(*most);
+                headings.extend(part.heading(item).map(|heading| (name, heading)));
+            }
         }
     }
 
-    let (mut joined, mut taken) = (String::new(), FxHashSet::default());
-    for (number, (part, items)) in parts.iter().zip(&items).enumerate() {
+    let texts = on_threads(&parts, |&(number, (part, items))| {
+        let is_taken = |name: &str| first_parts[name] < number;
         let text = part.text;
         // A private name that another part has, such as that of a helper in libdevice, gets a suffix.
         let private = items.iter().filter(|item| part.shared_name(item).is_none()).filter_map(Item::name);
-        let clashing = private.filter(|name| taken.contains(name) || alignments.contains_key(name));
+        let clashing = private.filter(|name| is_taken(name) || alignments.contains_key(name));
         let mut renamed: FxHashMap<_, _> =
             clashing.map(|name| (name, format!("{name}$part{number}"))).collect();
         renamed.extend(part.aliases.iter().map(|(&alias, &name)| (alias, name.to_owned())));
@@ -73,7 +81,7 @@ pub(crate) fn join_ptx(parts: &[Part<'_>]) -> String {
                 continue;
             }
             let is_definition = item.function().is_some_and(|function| function.body.is_some());
-            if !is_definition && shared.is_some_and(|name| taken.contains(name)) {
+            if !is_definition && shared.is_some_and(is_taken) {
                 edits.push((start..with_blank(text, end), String::new()));
                 continue;
             }
@@ -95,10 +103,9 @@ pub(crate) fn join_ptx(parts: &[Part<'_>]) -> String {
                 edits.extend(renamed.get(name).map(|new| (start + at..start + at + name.len(), new.clone())));
             }
         }
-        joined += &ptx_syntax::replace(text, edits);
-        taken.extend(items.iter().filter_map(|item| part.shared_name(item).or(item.name())));
-    }
-    joined
+        ptx_syntax::replace(text, edits)
+    });
+    texts.concat()
 }
 
 /// Each name in `text`, with its start.

@@ -15,6 +15,7 @@ mod optimize;
 pub mod pipeline;
 mod print;
 mod split;
+mod threads;
 mod validate;
 
 use std::fmt;

@@ -62,8 +62,24 @@ pub fn is_name_char(letter: char) -> bool {
     u8::try_from(letter).is_ok_and(is_name)
 }
 
+/// For each byte, whether it is among `members`.
+const fn set_of(mut members: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [first, rest @ ..] = members {
+        (set[*first as usize], members) = (true, rest);
+    }
+    set
+}
+
 fn is_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$')
+    const NAME: &[bool; 256] = &set_of(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_$");
+    NAME[usize::from(byte)]
+}
+
+/// Whether [`Lexer::until`] must look at a byte, whichever mark it seeks.
+fn is_notable(byte: u8) -> bool {
+    const NOTABLE: &[bool; 256] = &set_of(b"\n\"/({");
+    NOTABLE[usize::from(byte)]
 }
 
 impl<'a> Lexer<'a> {
@@ -103,9 +119,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_while(&mut self, keep: impl Fn(u8) -> bool) {
-        while keep(self.peek(0)) {
-            self.at += 1;
-        }
+        self.at += self.text.as_bytes()[self.at..].iter().take_while(|&&byte| keep(byte)).count();
     }
 
     /// Moves past a string whose first quote has been passed, and returns what it holds.
@@ -169,8 +183,9 @@ impl<'a> Lexer<'a> {
         };
         let (bytes, start, line, mut depth) = (self.text.as_bytes(), self.start, self.line, 0usize);
         self.at = start;
-        while self.at < bytes.len() && (bytes[self.at] != mark || depth > 0) {
-            let byte = bytes[self.at];
+        loop {
+            self.skip_while(|byte| !is_notable(byte) && byte != mark);
+            let Some(&byte) = bytes.get(self.at).filter(|&&byte| byte != mark || depth > 0) else { break };
             if byte == b'/' && matches!(self.peek(1), b'/' | b'*') {
                 self.skip_blank();
                 continue;

@@ -26,6 +26,8 @@ use crate::support::{Result, Tally, build_program, capture, parallel, scratch};
 
 /// The kernels that are compiled together.
 const BATCH: u64 = 50;
+/// ptxas takes seconds for each kernel of a debug batch.
+const DEBUG_BATCH_ON_GPU: u64 = 8;
 /// The kernels that CI runs: a batch for each profile, and some more.
 const SAMPLE: u64 = 12 * BATCH;
 
@@ -132,7 +134,8 @@ fn fuzz(options: &Options, part: Option<&Path>) -> Result<Tally> {
     let mut rig = Rig::new()?;
     rig.skip_passes.clone_from(&options.skip_passes);
     rig.gpu = (options.on == "gpu").then(|| Device::gpu(0)).transpose()?;
-    let mut rotation = profile::rotation(rig.gpu.is_some() || part.is_some());
+    let is_for_gpu = rig.gpu.is_some() || part.is_some();
+    let mut rotation = profile::rotation(is_for_gpu);
     rotation.retain(|profile| options.profile.as_ref().is_none_or(|only| only == profile.name));
     if rotation.is_empty() {
         return Err("that profile runs only on the simulator".into());
@@ -143,7 +146,8 @@ fn fuzz(options: &Options, part: Option<&Path>) -> Result<Tally> {
     let firsts: Vec<u64> = (options.seed..end).step_by(BATCH as usize).collect();
     let run_batch = |&first: &u64| -> Result<()> {
         let profile = rotation[(first / BATCH) as usize % rotation.len()];
-        let kernels = kernels(first..end.min(first + BATCH));
+        let count = if is_for_gpu && profile.is_debug() { DEBUG_BATCH_ON_GPU } else { BATCH };
+        let kernels = kernels(first..end.min(first + count));
         let verdicts = match &staged {
             Some(dir) => {
                 stage(&rig, profile, &kernels, &dir.path().join(format!("{}-{first}", profile.name)))

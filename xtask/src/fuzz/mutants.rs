@@ -226,6 +226,48 @@ const MUTANTS: &[Mutant] = &[
         right: "way.add_incoming(Value::u32(number as u32), edge)",
         wrong: "way.add_incoming(Value::u32(0), edge)",
     },
+    Mutant {
+        name: "even-chunks adds an empty chunk",
+        file: "optimize/idioms/chunks.rs",
+        right: "if stays_if { IntCmp::Ugt } else { IntCmp::Ule }",
+        wrong: "if stays_if { IntCmp::Uge } else { IntCmp::Ult }",
+    },
+    Mutant {
+        name: "flatten-breaks takes the arm's values on every trip",
+        file: "optimize/breaks.rs",
+        right: "b.select(is_taken, incoming_from(phi, block), incoming_from(phi, head))",
+        wrong: "incoming_from(phi, block)",
+    },
+    Mutant {
+        name: "tiny-tables drops an entry's top bit",
+        file: "optimize/idioms/tables.rs",
+        right: "u32::MAX >> (32 - width)",
+        wrong: "u32::MAX >> (32 - width) >> 1",
+    },
+    Mutant {
+        name: "spell-out-copies fills one byte of each word",
+        file: "optimize/bulk.rs",
+        right: "0x0101_0101 >> (32 - 8 * bytes)",
+        wrong: "1",
+    },
+    Mutant {
+        name: "test-variants takes the other arm",
+        file: "optimize/idioms/variants.rs",
+        right: "result(b, test, number.operand(1))",
+        wrong: "result(b, test, number.operand(2))",
+    },
+    Mutant {
+        name: "distances takes a signed number for an unsigned one",
+        file: "optimize/idioms/distances.rs",
+        right: "\"s32\"",
+        wrong: "\"u32\"",
+    },
+    Mutant {
+        name: "narrow-integers takes 33 signed bits for 32",
+        file: "optimize/narrowing.rs",
+        right: "low >= i32::MIN.into() && high <= i32::MAX.into()",
+        wrong: "low >> 33 >= -1 && high >> 33 <= 0",
+    },
 ];
 
 pub(super) fn run() -> Result<Tally> {

@@ -46,7 +46,7 @@ impl Profile {
         self.arch <= Compute90 && self.kind != Kind::Traps
     }
 
-    fn is_debug(&self) -> bool {
+    pub(super) fn is_debug(&self) -> bool {
         matches!(self.kind, Kind::Debug | Kind::DebugThenLibnvvm)
     }
 

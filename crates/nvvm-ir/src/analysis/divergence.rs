@@ -29,11 +29,13 @@ pub(crate) fn uniform_blocks(kernel: Value) -> FxHashSet<Block> {
     undivided(kernel, differs_by_thread, |value| value.users().collect())
 }
 
-/// The same for the lanes of each warp, if a block's side along x is a multiple of 32.
-pub(crate) fn whole_warp_blocks(kernel: Value) -> FxHashSet<Block> {
+/// The same for the lanes of each warp, if a block's side along x is a multiple of 32, as the `multiples` are.
+pub(crate) fn whole_warp_blocks(kernel: Value, multiples: &[Value]) -> FxHashSet<Block> {
     // The operand that each user takes no note of. One that ignores the lane in a sum depends on the other terms instead.
     let (mut ignored, mut dependents) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
-    for (user, (operand, terms)) in kernel.instructions().filter_map(|it| Some((it, ignored_lane(it)?))) {
+    for (user, (operand, terms)) in
+        kernel.instructions().filter_map(|it| Some((it, ignored_lane(it, multiples)?)))
+    {
         ignored.insert(user, operand);
         terms.into_iter().for_each(|term| dependents.entry(term).or_default().push(user));
     }

@@ -3,7 +3,7 @@
 //! A warp is then an aligned run of 32 values of x. Its lanes differ in the low five bits of x and of any sum of x and
 //! multiples of 32, and in no other bit.
 
-use super::register_name;
+use super::{comparison, register_name};
 use crate::llvm::{IntCmp, Opcode, Value};
 
 /// Longer expressions are taken to be of no known kind.
@@ -54,7 +54,8 @@ fn terms_beside_x(mut value: Value) -> Option<Vec<Value>> {
 /// An operand that may differ between lanes while an instruction's result does not, and what must then not differ.
 ///
 /// That is the value of a vote or a broadcast; or such a sum if its low five bits are dropped, with its other terms.
-pub(super) fn ignored_lane(instruction: Value) -> Option<(Value, Vec<Value>)> {
+/// The `multiples` are further values that are multiples of 32.
+pub(super) fn ignored_lane(instruction: Value, multiples: &[Value]) -> Option<(Value, Vec<Value>)> {
     if let Some(name) = instruction.called_function().map(Value::name) {
         let args = instruction.args();
         let is_broadcast =
@@ -62,7 +63,12 @@ pub(super) fn ignored_lane(instruction: Value) -> Option<(Value, Vec<Value>)> {
         let is_shared = (is_broadcast || name.starts_with("nvvm.vote.")) && args[0] == Value::u32(u32::MAX);
         return is_shared.then(|| (args[1], Vec::new()));
     }
-    let is_multiple = |index| is_multiple_of_32(instruction.operand(index));
+    if let Some(sum) = shifted_out(instruction) {
+        return Some((instruction.operand(0), terms_beside_x(sum)?));
+    }
+    let is_multiple = |index| {
+        is_multiple_of_32(instruction.operand(index)) || multiples.contains(&instruction.operand(index))
+    };
     let index = match instruction.opcode()? {
         Opcode::LShr if is_long_shift(instruction) => 0,
         Opcode::And | Opcode::UDiv if is_multiple(1) => 0,
@@ -75,4 +81,34 @@ pub(super) fn ignored_lane(instruction: Value) -> Option<(Value, Vec<Value>)> {
         _ => return None,
     };
     Some((instruction.operand(index), terms_beside_x(instruction.operand(index))?))
+}
+
+/// The number whose low five bits a shift and a mask drop between them, as in what LLVM makes of `n / 32 * 4`.
+fn shifted_out(mask: Value) -> Option<Value> {
+    let shift = mask
+        .is(Opcode::And)
+        .then(|| mask.operand(0))
+        .filter(|it| it.is_instruction() && it.is(Opcode::LShr))?;
+    let dropped = shift.operand(1).as_uint()? + u128::from(mask.operand(1).as_uint()?.trailing_zeros());
+    (dropped >= 5 && !is_long_shift(shift)).then(|| shift.operand(0))
+}
+
+/// The parameter that a comparison sets as a bound on a thread's number.
+pub(crate) fn bound_on_threads(test: Value) -> Option<Value> {
+    let (number, IntCmp::Ult, bound) =
+        comparison((test, true)).filter(|it| it.1 == IntCmp::Ult).or(comparison((test, false)))?
+    else {
+        return None;
+    };
+    terms_beside_x(number).and(bound.param_index()).map(|_| bound)
+}
+
+/// Whether an instruction is a thread's lane, or the number of its warp.
+pub(crate) fn is_lane_or_warp(value: Value) -> bool {
+    let constant = match value.opcode() {
+        Some(Opcode::And) => 31,
+        Some(Opcode::LShr) => 5,
+        _ => return false,
+    };
+    value.operand(1).as_uint() == Some(constant) && terms_beside_x(value.operand(0)).is_some()
 }

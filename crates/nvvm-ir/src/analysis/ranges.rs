@@ -59,7 +59,27 @@ fn relations(held: Vec<Term>) -> impl Iterator<Item = (Value, IntCmp, Value)> {
     let both_ways = |(left, predicate, right): (Value, IntCmp, Value)| {
         [(left, predicate, right), (right, predicate.swapped(), left)]
     };
-    held.into_iter().filter_map(comparison).filter(|it| is_tracked(it.0)).flat_map(both_ways)
+    let mut all = Vec::from_iter(held.into_iter().filter_map(comparison).filter(|it| is_tracked(it.0)));
+    // What bounds a sum that has not wrapped bounds its terms.
+    for (sum, predicate, bound) in all.clone() {
+        let is_bounded =
+            matches!(predicate, IntCmp::Ult | IntCmp::Ule) && sum.is_instruction() && sum.is(Opcode::Add);
+        if is_bounded && (sum.is_nuw() || sum.operands().any(|term| all.contains(&(term, IntCmp::Ule, sum))))
+        {
+            all.extend(sum.operands().filter(|it| !it.is_constant()).map(|term| (term, predicate, bound)));
+        }
+    }
+    all.into_iter().flat_map(both_ways)
+}
+
+fn plus_constant(value: Value) -> (Value, u64) {
+    let constant =
+        (value.is_instruction() && value.is(Opcode::Add)).then(|| value.operand(1).as_uint()).flatten();
+    constant.map_or((value, 0), |constant| (value.operand(0), constant as u64))
+}
+
+fn unextended(value: Value) -> Value {
+    if value.is_instruction() && value.is(Opcode::ZExt) { value.operand(0) } else { value }
 }
 
 impl<'a> Ranges<'a> {
@@ -124,13 +144,33 @@ impl<'a> Ranges<'a> {
 
     fn narrowed(&self, value: Value, block: Block, depth: u32) -> Option<Interval> {
         let mut interval = self.anywhere(value)?;
-        let facts = self.facts.get(&value).filter(|_| !value.is_constant()).into_iter().flatten();
-        for Fact { predicate, other, .. } in facts.filter(|fact| self.flow.dominates(fact.from, block)) {
+        if depth > 0
+            && value.is_instruction()
+            && value.is(Opcode::Sub)
+            && self.are_ordered(value.operand(1), value.operand(0), block)
+        {
+            let greater = self.narrowed(value.operand(0), block, 0)?;
+            interval = interval.meet(Interval::new(0, greater.high))?;
+        }
+        for Fact { predicate, other, .. } in self.facts_at(value, block) {
             let other =
                 if depth == 0 { self.anywhere(*other) } else { self.narrowed(*other, block, depth - 1) };
             interval = interval.satisfying(*predicate, other?, value.ty().bits())?;
         }
         Some(interval)
+    }
+
+    fn facts_at(&self, value: Value, block: Block) -> impl Iterator<Item = &Fact> {
+        let facts = self.facts.get(&value).filter(|_| !value.is_constant()).into_iter().flatten();
+        facts.filter(move |fact| self.flow.dominates(fact.from, block))
+    }
+
+    /// Whether a comparison on the way to a block has shown that one value is at most another.
+    fn are_ordered(&self, lesser: Value, greater: Value, block: Block) -> bool {
+        [(lesser, greater), (unextended(lesser), unextended(greater))].into_iter().any(|(lesser, greater)| {
+            self.facts_at(lesser, block)
+                .any(|it| it.other == greater && matches!(it.predicate, IntCmp::Ult | IntCmp::Ule))
+        })
     }
 
     /// What a comparison always gives in a block.
@@ -174,7 +214,10 @@ impl<'a> Ranges<'a> {
                 }
             }
             // What is left of a number without a part of it, as in a binary search.
-            Opcode::Sub if is_part_of(value.operand(1), value.operand(0)) => {
+            Opcode::Sub
+                if is_part_of(value.operand(1), value.operand(0))
+                    || self.are_ordered(value.operand(1), value.operand(0), block) && !value.is_nuw() =>
+            {
                 Interval::new(0, operand(0)?.high)
             }
             _ if opcode.is_binary() => {
@@ -202,8 +245,24 @@ impl<'a> Ranges<'a> {
         block: Block,
         held: impl Iterator<Item = (Value, IntCmp, Value)>,
     ) -> Option<Interval> {
-        held.filter(|it| it.0 == value).try_fold(self.at(value, block)?, |interval, (_, predicate, other)| {
-            interval.satisfying(predicate, self.at(other, block)?, value.ty().bits())
+        let held = Vec::from_iter(held);
+        let bounded = |value: Value| {
+            held.iter().filter(|it| it.0 == value).try_fold(
+                self.at(value, block)?,
+                |interval, &(_, predicate, other)| {
+                    interval.satisfying(predicate, self.at(other, block)?, value.ty().bits())
+                },
+            )
+        };
+        // LLVM may compare a number, and pass on one that differs from it by a constant.
+        let ((base, offset), bits) = (plus_constant(value), value.ty().bits());
+        let mut relatives = held
+            .iter()
+            .map(|it| it.0)
+            .filter(|&it| it != value && !it.is_constant() && plus_constant(it).0 == base);
+        relatives.try_fold(bounded(value)?, |interval, relative| {
+            let shift = offset.wrapping_sub(plus_constant(relative).1) & Interval::full(bits).high;
+            interval.meet(bounded(relative)?.binary(Opcode::Add, Interval::new(shift, shift), bits))
         })
     }
 

@@ -26,11 +26,20 @@ pub(super) fn entries(load: Value) -> Option<Interval> {
         }
         address = address.operand(0);
     }
-    let contents = address.initializer().filter(|_| address.is_immutable() && !address.is_set_by_host())?;
-    let bytes = contents.as_bytes().filter(|it| it.len() <= LARGEST)?;
+    let bytes = table_bytes(address, LARGEST)?;
     let numbers = bytes.windows(width).skip(offset % stride).step_by(stride);
     let number = |bytes: &[u8]| bytes.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
     numbers.map(number).map(|it| Interval::new(it, it)).reduce(Interval::join)
+}
+
+/// The bytes of the constant that starts at an address, if it has no more than so many.
+pub(crate) fn table_bytes(mut address: Value, most: usize) -> Option<Vec<u8>> {
+    while address.is(Opcode::AddrSpaceCast) {
+        address = address.operand(0);
+    }
+    let is_fixed = address.kind() == ValueKind::Global && address.is_immutable() && !address.is_set_by_host();
+    let contents = is_fixed.then(|| address.initializer())??;
+    contents.as_bytes().filter(|it| it.len() <= most).map(|it| it.to_vec())
 }
 
 /// The size of the types that address a table of integers.

@@ -1,7 +1,11 @@
 //! Control flow that libnvvm or ptxas would misread.
 
 use crate::analysis::Flow;
-use crate::llvm::{Builder, Opcode, Value};
+use crate::llvm::{Block, Builder, Opcode, Type, Value};
+use crate::optimize::selects::has_slow_way;
+
+/// libnvvm leaves a longer arm behind its branch.
+const LONGEST_ARM: usize = 10;
 
 /// libnvvm emits nothing for `unreachable`, so in PTX the block would fall into the next one. ptxas then sees a
 /// false edge, and with it a barrier that only some threads reach.
@@ -43,5 +47,20 @@ pub(crate) fn keep_call_targets(function: Value) {
         let target = call.callee();
         let same = Builder::before(call).asm(target.ty(), "max.u64 $0, $1, 1;", "=l,l", true, &[target]);
         call.set_operand(call.operand_count() - 1, same);
+    }
+}
+
+/// libnvvm takes a division or a square root for cheap, and would run a short arm with one in all lanes.
+pub(crate) fn keep_guards(function: Value) {
+    let is_arm = |block: &Block| {
+        block.successors().count() == 1
+            && block.instructions().nth(LONGEST_ARM).is_none()
+            && !block.instructions().any(|it| it.is(Opcode::Load) || it.is(Opcode::Store))
+            && matches!(Vec::from_iter(block.predecessors())[..], [head] if head.successors().count() > 1)
+    };
+    for slow in
+        function.blocks().filter(is_arm).filter_map(|arm| arm.instructions().find(|&it| has_slow_way(it)))
+    {
+        Builder::before(slow.block().terminator()).asm(Type::void(), "", "", true, &[]);
     }
 }

@@ -29,6 +29,12 @@ pub(super) fn expand(
         "maximumnum" => b.math("llvm.maxnum", &args),
         "fmuladd" => b.binary(Opcode::FAdd, b.binary(Opcode::FMul, x, args[1]), args[2]),
         "canonicalize" => b.binary(Opcode::FMul, x, ty.real(1.0)),
+        "minimum" | "maximum" if ty == Type::f32() && config.at_least(80) => {
+            extreme(b, &format!("{}.NaN", &name[..3]), &args)
+        }
+        "minimum" | "maximum" if ty == Type::f32() => {
+            b.select(b.fcmp(FloatCmp::Uno, x, args[1]), ty.real(f64::NAN), extreme(b, &name[..3], &args))
+        }
         "minimum" | "maximum" => {
             let (y, is_min) = (args[1], name == "minimum");
             // Equal operands differ at most in the sign of zero.

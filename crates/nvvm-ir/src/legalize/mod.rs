@@ -30,7 +30,7 @@ pub(crate) fn drop_declarations(module: &Module) {
 }
 
 /// Inline PTX that only computes a value, so that libnvvm may move, merge and remove it.
-fn pure_asm(b: &Builder, result: Type, text: &str, constraints: &str, args: &[Value]) -> Value {
+pub(crate) fn pure_asm(b: &Builder, result: Type, text: &str, constraints: &str, args: &[Value]) -> Value {
     let value = b.asm(result, text, constraints, false, args);
     value.add_attr(Slot::Function, Attr::memory(Memory::None));
     value

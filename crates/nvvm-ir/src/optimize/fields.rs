@@ -10,11 +10,14 @@ use crate::llvm::{Builder, Module, Opcode, Type, Value};
 /// The widest load of a GPU.
 const WIDEST: u64 = 16;
 
+/// How many times a part of a part of a slice may have been taken.
+const DEEPEST: u32 = 3;
+
 /// As much of an element as one load can take.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Part {
     element: Value,
-    start: u64,
+    start: i64,
     size: u64,
 }
 
@@ -42,20 +45,46 @@ impl Fields<'_> {
 
     /// The part that holds a value of this type, this far past an address, and the value's offset in it.
     fn part(&self, address: Value, further: u64, ty: Type) -> Option<(Part, u64)> {
-        let (element, offset) = field_of(self.module, address)?;
-        let slice = self.slices.iter().find(|slice| slice.start == element.operand(0))?;
-        let (whole, size) = (self.module.size_of(element.gep_type()), slice.align.min(WIDEST));
-        let (offset, length) = (offset + further, self.module.size_of(ty));
+        let (element, offset) = self.without_offset(address);
+        let slice = self.slices.iter().find(|slice| self.steps_from(slice, element, DEEPEST))?;
+        let (size, length) = (slice.align.min(WIDEST) as i64, self.module.size_of(ty) as i64);
+        let offset = offset + further as i64;
         let is_field =
             (ty.is_int() && matches!(ty.bits(), 8 | 16)) || (matches!(ty.bits(), 32 | 64) && !ty.is_ptr());
-        let is_inside = whole == slice.readable_size && whole % size == 0 && offset + length <= whole;
-        (is_field
-            && is_inside
-            && size >= 4
-            && size > length
-            && offset % length == 0
-            && is_never_written(element))
-        .then_some((Part { element, start: offset / size * size, size }, offset % size))
+        (is_field && size >= 4 && size > length && offset % length == 0 && is_never_written(element))
+            .then_some((
+                Part { element, start: offset - offset.rem_euclid(size), size: size as u64 },
+                offset.rem_euclid(size) as u64,
+            ))
+    }
+
+    /// An address as another, and the constant bytes past that.
+    fn without_offset(&self, address: Value) -> (Value, i64) {
+        // Behind a loop, LLVM puts a phi of one value.
+        if address.is_instruction() && address.is(Opcode::Phi) && address.operand_count() == 1 {
+            return self.without_offset(address.operand(0));
+        }
+        let bytes = is_step(&address).then(|| {
+            i32::try_from(
+                address.operand(1).as_int()?.checked_mul(self.module.size_of(address.gep_type()).into())?,
+            )
+            .ok()
+        });
+        let Some(bytes) = bytes.flatten() else { return (address, 0) };
+        let (base, offset) = self.without_offset(address.operand(0));
+        (base, offset + i64::from(bytes))
+    }
+
+    /// Whether an address lies whole parts from the start of a slice that may be read at any time.
+    fn steps_from(&self, slice: &Slice, address: Value, depth: u32) -> bool {
+        let zeros =
+            || self.module.size_of(address.gep_type()).trailing_zeros() + low_zeros(address.operand(1));
+        slice.readable_size > 0
+            && slice.readable_size.is_multiple_of(slice.align)
+            && is_step(&address)
+            && zeros() >= slice.align.min(WIDEST).ilog2()
+            && (address.operand(0) == slice.start
+                || (depth > 0 && self.steps_from(slice, address.operand(0), depth - 1)))
     }
 
     /// The loads of each part, in order, with their offsets in it.
@@ -84,10 +113,9 @@ impl Fields<'_> {
         let mut loaded = IndexMap::new();
         for &(start, from) in &ways {
             let (b, align) = (Builder::before(from.terminator()), self.module.size_of(load.ty()) as u32);
-            let (element, offset) = field_of(self.module, start)?;
             loaded
                 .entry(from)
-                .or_insert_with(|| b.load(load.ty(), b.offset(element, Value::u64(offset + further)), align));
+                .or_insert_with(|| b.load(load.ty(), b.offset(start, Value::u64(further)), align));
         }
         let edges: Vec<_> = ways.iter().map(|&(_, from)| (loaded[&from], from)).collect();
         load.replace_uses_with(Builder::before(found).phi(load.ty(), &edges));
@@ -107,7 +135,8 @@ impl Fields<'_> {
         // The precondition may know better, and libnvvm then joins neighbouring parts.
         let known =
             loads.iter().filter(|it| it.1 == 0 && it.0.block() == first.block()).map(|it| it.0.align());
-        let whole = b.load(ty, b.offset(element, Value::u64(start)), known.fold(size as u32, u32::max));
+        let whole =
+            b.load(ty, b.offset(element, Value::u64(start as u64)), known.fold(size as u32, u32::max));
         let fields: Vec<_> =
             loads.iter().map(|&(load, offset)| field(&b, whole, offset, load.ty())).collect();
         loads.into_iter().zip(fields).for_each(|((load, _), field)| load.replace_with(field));
@@ -120,6 +149,33 @@ fn field(b: &Builder, words: Value, offset: u64, ty: Type) -> Value {
         64 => b.reinterpret(b.pack(low.ty().vector(2), &[low, b.extract_lane(words, offset / 4 + 1)]), ty),
         32 => b.reinterpret(low, ty),
         _ => b.resize(b.lshr(low, Value::u32(offset as u32 % 4 * 8)), ty, false),
+    }
+}
+
+/// The element of a `&[T]` that an instruction loads a part of, which it may do wherever that element is known to exist.
+pub(super) fn readable_element<'a>(
+    module: &Module,
+    slices: &'a [Slice],
+    load: Value,
+) -> Option<(Value, &'a Slice)> {
+    let address = (load.is(Opcode::Load) && load.is_simple()).then(|| load.operand(0))?;
+    let (element, offset) = field_of(module, address)?;
+    let size = module.size_of(element.gep_type());
+    let slice = slices.iter().find(|it| it.start == element.operand(0) && it.readable_size == size)?;
+    // The load's alignment may have been derived from a check.
+    let is_aligned = [slice.align, size, offset].iter().all(|it| it.is_multiple_of(load.align().into()));
+    let is_inside = offset + module.size_of(load.ty()) <= size && element.operand(1).ty().bits() == 64;
+    (is_aligned && is_inside && is_never_written(element)).then_some((element, slice))
+}
+
+/// How many of a number's lowest bits are known to be zero.
+fn low_zeros(number: Value) -> u32 {
+    let constant = || number.operand(1).as_uint();
+    match number.opcode().filter(|_| number.is_instruction()) {
+        Some(Opcode::ZExt | Opcode::SExt) => low_zeros(number.operand(0)),
+        Some(Opcode::Shl) => constant().map_or(0, |count| count.min(64) as u32),
+        Some(Opcode::Mul) => constant().map_or(0, u128::trailing_zeros),
+        _ => number.as_uint().map_or(0, u128::trailing_zeros),
     }
 }
 

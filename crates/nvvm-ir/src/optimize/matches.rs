@@ -7,38 +7,38 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checks::can_speculate;
 use super::checks::copy::incoming_from;
-use crate::analysis::{Flow, joins, uniform_blocks};
-use crate::llvm::{Block, Builder, IntCmp, Opcode, Type, Value};
+use super::fields::readable_element;
+use crate::analysis::{Flow, Slice, joins, slices, uniform_blocks};
+use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
 
 /// The instructions that the selects may come to, for each branch that they replace, and in all.
 const PER_BRANCH: usize = 12;
 const MOST_INSTRUCTIONS: usize = 96;
+/// The same for nested `if`s that wait for memory one after another.
+const PER_IF: usize = 9;
 /// ptxas predicates a region with fewer branches by itself.
 const FEWEST_BRANCHES: usize = 3;
 const MOST_CASES: usize = 8;
 
-pub(crate) fn flatten(function: Value) {
+pub(crate) fn flatten(module: &Module, function: Value) {
     let switches =
         Vec::from_iter(function.blocks().map(Block::terminator).filter(|it| it.is(Opcode::Switch)));
-    if switches.is_empty() {
-        return;
-    }
     if switches.into_iter().filter_map(join_cases).count() > 0 {
         function.run("unreachableblockelim");
     }
     let (flow, uniform) = (Flow::of(function), uniform_blocks(function));
     let (joins, mut gone) = (joins(&flow), FxHashSet::<Block>::default());
+    let slices = slices(function);
     let position: FxHashMap<Block, usize> = flow.order.iter().copied().zip(0..).collect();
     for &head in &flow.order {
         let Some(&Some(join)) = joins.get(&head).filter(|_| !gone.contains(&head)) else { continue };
-        let Some(mut arms) = arms_between(head, join) else { continue };
+        let can_load = |load| is_read_already(module, &flow, &slices, load, head);
+        let Some(mut arms) = arms_between(head, join, can_load) else { continue };
         arms.sort_by_key(|block| position[block]);
         let region = Region { head, arms, join };
         let is_acyclic = region.blocks().all(|from| ways(from).all(|to| position[&to] > position[&from]));
         let diverges = !function.is_kernel() || region.arms.iter().any(|arm| !uniform.contains(arm));
-        // A chain of `if`s mostly has rare arms.
-        let is_match = region.blocks().any(|block| block.terminator().is(Opcode::Switch));
-        if is_match && is_acyclic && diverges && region.is_cheap() {
+        if is_acyclic && diverges && region.is_cheap() {
             gone.extend(&region.arms);
             region.flatten();
         }
@@ -91,7 +91,7 @@ fn ways(block: Block) -> impl Iterator<Item = Block> {
 }
 
 /// The blocks on the ways from `head` to `join`, if they only compute values and nothing else leads into them.
-fn arms_between(head: Block, join: Block) -> Option<Vec<Block>> {
+fn arms_between(head: Block, join: Block, can_load: impl Fn(Value) -> bool) -> Option<Vec<Block>> {
     let (mut arms, mut pending, mut size) = (Vec::new(), Vec::from_iter(ways(head)), 0);
     while let Some(block) = pending.pop() {
         if block == join || arms.contains(&block) {
@@ -99,6 +99,7 @@ fn arms_between(head: Block, join: Block) -> Option<Vec<Block>> {
         }
         let is_cheap = |it: Value| match it.opcode() {
             Some(Opcode::Phi | Opcode::Br | Opcode::Switch) => true,
+            Some(Opcode::Load) => can_load(it),
             Some(Opcode::Call) => {
                 can_speculate(it) && it.ty().is_int() && it.callee().name().starts_with("llvm.")
             }
@@ -113,6 +114,15 @@ fn arms_between(head: Block, join: Block) -> Option<Vec<Block>> {
     }
     let is_closed = |block: &Block| block.predecessors().all(|from| from == head || arms.contains(&from));
     arms.iter().all(is_closed).then_some(arms)
+}
+
+/// Whether an instruction loads a field of an element of which another has been loaded by the end of `head`.
+fn is_read_already(module: &Module, flow: &Flow, slices: &[Slice], load: Value, head: Block) -> bool {
+    let element_of = |it: Value| readable_element(module, slices, it).map(|it| it.0);
+    element_of(load).is_some_and(|element| {
+        let mut others = element.users().flat_map(|user| user.users().chain([user]));
+        others.any(|it| flow.dominates(it.block(), head) && element_of(it) == Some(element))
+    })
 }
 
 struct Region {
@@ -139,7 +149,15 @@ impl Region {
         };
         let instructions = self.arms.iter().flat_map(|arm| arm.instructions()).chain(self.join.phis());
         let total = instructions.map(cost).sum::<usize>() + 2 * branches;
-        branches >= FEWEST_BRANCHES && total <= (PER_BRANCH * branches).min(MOST_INSTRUCTIONS)
+        let is_match = self.blocks().any(|block| block.terminator().is(Opcode::Switch));
+        let has_load = self.arms.iter().flat_map(|arm| arm.instructions()).any(|it| it.is(Opcode::Load));
+        let (fewest, each) = match (is_match, has_load) {
+            (true, _) => (FEWEST_BRANCHES, PER_BRANCH),
+            (false, true) => (2, PER_IF),
+            // A chain of `if`s mostly has rare arms.
+            (false, false) => return false,
+        };
+        branches >= fewest && total <= (each * branches).min(MOST_INSTRUCTIONS)
     }
 
     fn flatten(&self) {

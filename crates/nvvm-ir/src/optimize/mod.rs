@@ -3,6 +3,8 @@
 //! Scheduling, partial unrolling and vector accesses are left to libnvvm.
 
 pub(crate) mod barriers;
+pub(crate) mod breaks;
+pub(crate) mod bulk;
 pub(crate) mod cells;
 pub(crate) mod checks;
 pub(crate) mod choices;

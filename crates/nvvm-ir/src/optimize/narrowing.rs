@@ -2,10 +2,13 @@
 //!
 //! A GPU's registers have 32 bits. A `usize` takes two, and two to four instructions for each operation.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Flow, Ranges, intrinsic_name, is_tracked};
-use crate::llvm::{Block, Builder, Opcode, Type, Value};
+use crate::llvm::{Block, Builder, Opcode, Type, TypeKind, Value};
+
+/// How many operations are followed back from a number that may be negative.
+const DEEPEST: u32 = 5;
 
 /// Replaces the comparisons whose result is known, and the special registers that launch bounds fix. Says whether there are any.
 pub(crate) fn fold_known(function: Value) -> bool {
@@ -53,8 +56,45 @@ pub(crate) fn narrow(function: Value) {
         is_wide(it.operand(0)) && ranges.at(it.operand(0), it.block()).is_some_and(|it| it.fits(32))
     };
     let switches: Vec<_> = instructions().filter(|it| it.is(Opcode::Switch)).filter(fits).collect();
+    let narrowed: FxHashSet<_> = plan.iter().map(|it| it.0).collect();
+    let has_small_index = |&address: &Value| {
+        address.is(Opcode::Gep) && address.operand_count() == 2 && {
+            let index = address.operand(1);
+            (is_wide_sum(index) || is_extended_before(index, address))
+                && !narrowed.contains(&index)
+                && is_small(index, address)
+        }
+    };
+    let addresses: Vec<_> = instructions().filter(has_small_index).collect();
     rebuild(&flow, &plan);
+    addresses.into_iter().for_each(narrow_index);
     switches.into_iter().for_each(|it| _ = narrow_switch(it));
+}
+
+/// Whether a value is a sum or a product in 64 bits, other than one that only gives an access its offset.
+fn is_wide_sum(value: Value) -> bool {
+    let is_sum =
+        is_wide(value) && value.is_instruction() && matches!(value.opcode(), Some(Opcode::Add | Opcode::Mul));
+    is_sum && !value.operand(1).is_constant()
+}
+
+/// Whether an index is a word that is extended ahead of its check. libnvvm would multiply it in 64 bits, unless a shift does.
+fn is_extended_before(index: Value, address: Value) -> bool {
+    let is_word = index.is_instruction() && index.is(Opcode::ZExt) && index.operand(0).ty() == Type::int(32);
+    let is_multiplied =
+        address.gep_type().kind() == TypeKind::Array && !address.gep_type().count().is_power_of_two();
+    is_word
+        && is_multiplied
+        && is_wide(index)
+        && !index.extends_positive()
+        && index.block() != address.block()
+}
+
+/// Past its check, an index needs only its low half.
+fn narrow_index(address: Value) {
+    let b = Builder::before(address);
+    let index = b.resize(LowHalves::default().before(address.operand(1), address), Type::int(64), true);
+    address.set_operand(1, index);
 }
 
 /// Every `match` on an enum is a switch on 64 bits.
@@ -112,7 +152,12 @@ pub(super) fn rebuild(flow: &Flow, plan: &[(Value, Form)]) {
         if form.is_small && same.is_instruction() && same.is(Opcode::ZExt) && same != narrow {
             same.set_extends_positive();
         }
-        value.replace_uses_with(same);
+        // A constant becomes the offset of an access only if its sum is known not to wrap.
+        let is_offset =
+            value.is(Opcode::Add) && value.operand(1).is_constant() && form.is_exact == [false; 2];
+        for user in value.users().filter(|it| !(is_offset && it.is(Opcode::Gep))).collect::<Vec<_>>() {
+            user.replace_operand(value, same);
+        }
     }
 }
 
@@ -131,13 +176,34 @@ fn is_wide(value: Value) -> bool {
     value.ty() == Type::int(64)
 }
 
+/// The least and the greatest that a 64-bit integer can be, if it and its operands fit 32 bits as signed numbers.
+fn signed_word(ranges: &Ranges<'_>, value: Value, block: Block, depth: u32) -> Option<(i128, i128)> {
+    let interval = is_wide(value).then(|| ranges.at(value, block))??;
+    let operand = |index| signed_word(ranges, value.operand(index), block, depth.checked_sub(1)?);
+    let ends = |combine: fn(i128, i128) -> i128| {
+        let ((a, b), (c, d)) = (operand(0)?, operand(1)?);
+        let all = [combine(a, c), combine(a, d), combine(b, c), combine(b, d)];
+        all.into_iter().min().zip(all.into_iter().max())
+    };
+    let (low, high) = match value.opcode().filter(|_| value.is_instruction()) {
+        _ if interval.fits(31) => (interval.low.into(), interval.high.into()),
+        Some(Opcode::Add) => ends(|x, y| x + y)?,
+        Some(Opcode::Sub) => ends(|x, y| x - y)?,
+        Some(Opcode::Mul) => ends(|x, y| x * y)?,
+        Some(Opcode::Select) => operand(1).zip(operand(2)).map(|(x, y)| (x.0.min(y.0), x.1.max(y.1)))?,
+        Some(Opcode::SExt) => Some(1 << (value.operand(0).ty().bits() - 1)).map(|half| (-half, half - 1))?,
+        _ => value.as_int().map(|it| (it, it))?,
+    };
+    (low >= i32::MIN.into() && high <= i32::MAX.into()).then_some((low, high))
+}
+
 impl Form {
     fn of(ranges: &Ranges<'_>, value: Value) -> Option<Self> {
         let operands_fit = |bits| {
             let mut operands = value.operands().filter(|&it| is_wide(it));
             operands.all(|operand| ranges.at(operand, value.block()).is_some_and(|it| it.fits(bits)))
         };
-        let fits = |bits| is_wide(value) && ranges.anywhere(value).is_some_and(|it| it.fits(bits));
+        let fits = |bits| is_wide(value) && ranges.at(value, value.block()).is_some_and(|it| it.fits(bits));
         let count_fits = || ranges.at(value.operand(1), value.block()).is_some_and(|count| count.fits(5));
         let stays_wide = |user: Value| {
             matches!(user.opcode(), Some(Opcode::Add | Opcode::Mul))
@@ -146,7 +212,7 @@ impl Form {
         let is_index = || value.users().all(|it| it.is(Opcode::Gep)) || value.users().any(stays_wide);
         let can_narrow = match value.opcode()? {
             // As 64 bits, the constant becomes the offset of a load or store, or a step from the row before.
-            Opcode::Add | Opcode::Or if value.operand(1).is_constant() && is_index() => false,
+            Opcode::Add | Opcode::Or if value.operand(1).is_constant() && is_index() => return None,
             // The low half of these needs only the low halves of their operands.
             Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor => fits(32),
             Opcode::Phi | Opcode::Select => fits(32),
@@ -160,11 +226,27 @@ impl Form {
             }
             _ => false,
         };
-        can_narrow.then(|| Self {
+        if !can_narrow {
+            return Self::signed(ranges, value);
+        }
+        Some(Self {
             is_exact: [32, 31].map(|bits| !value.is(Opcode::Phi) && fits(bits) && operands_fit(bits)),
             is_signed: false,
             is_small: fits(31),
         })
+    }
+
+    /// For a number that may be negative, as a difference or an offset is. Extending its sign keeps both of its orders.
+    fn signed(ranges: &Ranges<'_>, value: Value) -> Option<Self> {
+        let is_word = |it: Value| signed_word(ranges, it, value.block(), DEEPEST).is_some();
+        let (can_narrow, is_exact) = match value.opcode()? {
+            Opcode::ICmp | Opcode::SiToFp => (value.operands().all(is_word), false),
+            opcode @ (Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Select) => {
+                (is_word(value), opcode != Opcode::Select)
+            }
+            _ => return None,
+        };
+        can_narrow.then_some(Self { is_exact: [false, is_exact], is_signed: true, is_small: false })
     }
 }
 

@@ -41,8 +41,16 @@ fn only_for(select: Value, side: u32) -> Vec<Value> {
     work
 }
 
+/// Whether an instruction takes many times as long on zero or on a negative number, which a condition mostly keeps from it.
+pub(crate) fn has_slow_way(instruction: Value) -> bool {
+    let name = instruction.called_function().map(Value::name).unwrap_or_default();
+    (instruction.is(Opcode::FDiv) && !instruction.operand(1).is_constant())
+        || ["llvm.sqrt.", "__nv_sqrt"].iter().any(|it| name.starts_with(it))
+}
+
 fn cost(instruction: Value) -> u32 {
     match (instruction.opcode(), instruction.ty().bits()) {
+        _ if has_slow_way(instruction) => LEAST_SKIPPED,
         _ if is_slow(instruction) => 12,
         (Some(Opcode::Mul), 65..) => 10,
         (Some(Opcode::Mul), 33..) => 3,

@@ -50,7 +50,8 @@ fn indexed_accesses(module: &Module, flow: &Flow, slot: Value) -> Option<Vec<Ind
     let size =
         Some(module.size_of(slot.allocated_type())).filter(|_| slot.operand(0).as_uint() == Some(1))?;
     let (mut pending, mut found) = (vec![(slot, Place { offset: 0, index: None })], Vec::new());
-    let (mut in_memory, mut by_selects) = (0, 0);
+    // The bytes that stores may reach. What a load finds anywhere else is undefined.
+    let (mut in_memory, mut written) = (0, Vec::new());
     while let Some((address, place)) = pending.pop() {
         for user in address.users() {
             let weight = flow.weight(user.block());
@@ -66,6 +67,7 @@ fn indexed_accesses(module: &Module, flow: &Flow, slot: Value) -> Option<Vec<Ind
                     in_memory += weight
                         * MEMORY_COST
                         * user.operand(2).as_uint()?.min(size.into()).div_ceil(16) as usize;
+                    written.push(0..size);
                     continue;
                 }
                 (Opcode::Load, _) => user.ty(),
@@ -74,18 +76,33 @@ fn indexed_accesses(module: &Module, flow: &Flow, slot: Value) -> Option<Vec<Ind
             };
             let bytes = Some(module.size_of(ty)).filter(|_| user.is_simple())?;
             in_memory += weight * if place.index.is_some() { MEMORY_COST } else { MEMORY_COST / 2 };
+            if user.is(Opcode::Store) {
+                written.push(if place.index.is_some() {
+                    0..size
+                } else {
+                    place.offset..place.offset.checked_add(bytes)?
+                });
+            }
             if let Some((index, step)) = place.index {
                 let (first, last) = (place.offset % step, size.checked_sub(bytes)?);
                 let count = Some(last.checked_sub(first)? / step + 1).filter(|&it| it <= MOST_ELEMENTS)?;
                 let choice = |number: u64| {
                     (i128::from(number) - i128::from(place.offset / step), first + number * step)
                 };
-                by_selects += weight * (count * (1 + bytes.div_ceil(4))) as usize;
-                found.push(Indexed { access: user, slot, index, choices: (0..count).map(choice).collect() });
+                found.push((
+                    Indexed { access: user, slot, index, choices: (0..count).map(choice).collect() },
+                    bytes,
+                ));
             }
         }
     }
-    (by_selects <= in_memory).then_some(found)
+    let mut by_selects = 0;
+    for (Indexed { access, choices, .. }, bytes) in &mut found {
+        choices.retain(|&(_, offset)| written.iter().any(|it| it.start < offset + *bytes && offset < it.end));
+        by_selects += flow.weight(access.block()) * choices.len() * (1 + bytes.div_ceil(4) as usize);
+    }
+    let is_worthwhile = by_selects <= in_memory && found.iter().all(|it| !it.0.choices.is_empty());
+    is_worthwhile.then(|| found.into_iter().map(|it| it.0).collect())
 }
 
 impl Place {

@@ -7,7 +7,7 @@ use super::checks::{Check, is_convergent};
 use super::llvm_passes;
 use crate::analysis::{
     Counter, Flow, Loop, Ranges, certain_trips, constant_trips, evaluate, intrinsic_name, returning_blocks,
-    walked_trips,
+    table_bytes, walked_trips,
 };
 use crate::intrinsics::UNROLL;
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
@@ -23,6 +23,8 @@ const MOST_SHARES: usize = 16;
 /// The most instructions that a loop may become for the sake of its checks, and of an array.
 const CHECKED_BUDGET: usize = 1200;
 const ARRAY_BUDGET: usize = 12_000;
+/// The same with the loops in it that unrolling makes constant.
+const NEST_BUDGET: usize = 2 * ARRAY_BUDGET;
 /// The same for the sake of a table, or of a division, a `match` or a loop that only the counter decides.
 const FOLDING_BUDGET: usize = 3000;
 /// The most instructions in a loop that is unrolled without a constant count.
@@ -216,7 +218,26 @@ fn request_worthwhile(module: &Module, function: Value) -> bool {
                 && accesses().next().is_some()
                 && accesses().all(|it| !is_only_counted(&flow, it))
         };
-        if constant_trips(&flow, target, affordable).is_some() && helps() && !may_end_early() {
+        // A loop in it that goes over an array up to this one's counter is unrolled in turn, to half as many trips on average.
+        let goes_over_array = |inner: &&Loop| inner.instructions().any(|it| indexes_by(it, inner));
+        let triangles = Vec::from_iter(flow.loops.iter().filter(is_inner).filter(goes_over_array));
+        let is_affordable = |&trips: &u32| {
+            let copies = |block: Block| {
+                let depth = triangles.iter().filter(|it| it.contains(block)).count();
+                (2..depth + 2)
+                    .fold(trips as usize, |copies, level| copies.saturating_mul(trips as usize) / level)
+            };
+            target
+                .blocks
+                .iter()
+                .map(|&it| copies(it).saturating_mul(it.instructions().count()))
+                .fold(0, usize::saturating_add)
+                <= NEST_BUDGET
+        };
+        if constant_trips(&flow, target, affordable).filter(is_affordable).is_some()
+            && helps()
+            && !may_end_early()
+        {
             target.request_unrolling(0);
             any = true;
         }
@@ -277,11 +298,24 @@ fn would_fold(flow: &Flow, target: &Loop, instruction: Value) -> bool {
     let decider = match instruction.opcode() {
         Some(opcode) if opcode.is_division() => Some(instruction.operand(1)),
         Some(Opcode::Switch) => Some(instruction.operand(0)),
+        Some(Opcode::Load) if instruction.is_simple() => {
+            Some(instruction.operand(0)).filter(|&it| is_in_table(it))
+        }
         Some(Opcode::Br) => instruction.condition().filter(|_| is_in_inner_loop()),
         _ => None,
     };
     let is_counter = |part: &Value| part.is(Opcode::Phi) && part.block() == target.header;
     decider.and_then(ingredients).is_some_and(|parts| parts.iter().any(is_counter))
+}
+
+/// Whether an address is made from that of a constant.
+fn is_in_table(address: Value) -> bool {
+    let mut pointers = ingredients(address).into_iter().flatten().flat_map(Value::operands);
+    pointers.any(|it| it.ty().is_ptr() && it.is_constant() && table_bytes(start_of(it), usize::MAX).is_some())
+}
+
+fn start_of(address: Value) -> Value {
+    if address.is(Opcode::Gep) { start_of(address.operand(0)) } else { address }
 }
 
 fn indexes_by(instruction: Value, target: &Loop) -> bool {

@@ -3,8 +3,12 @@
 //! It has them if the block's side along x is a multiple of 32, and no lane can have left without the others. If no thread
 //! of the block can have, its warps need not tell each other who takes part.
 
+use super::checks::Check;
 use super::llvm_passes;
-use crate::analysis::{is_multiple_of_32, reachable, register_name, uniform_blocks, whole_warp_blocks};
+use crate::analysis::{
+    bound_on_threads, is_lane_or_warp, is_multiple_of_32, is_never_written, reachable, register_name,
+    uniform_blocks, whole_warp_blocks,
+};
 use crate::intrinsics::{SYSTEM_CALLS, is_built_in};
 use crate::llvm::{Block, Opcode, Value, ValueKind};
 
@@ -16,13 +20,16 @@ const SHUFFLE: &str = "nvvm.shfl.sync.";
 /// The instructions that a reduction spends on absent lanes.
 const QUESTION_COST: usize = 20;
 
+/// The most instructions between a lane and an address that are looked through.
+const DEEPEST: u32 = 3;
+
 /// For a kernel that declares its block.
 pub(crate) fn simplify(kernel: Value) {
     if ["x", "y", "z"].into_iter().filter_map(|axis| declared_side(kernel, axis)).fold(1, u64::wrapping_mul)
         % 32
         == 0
     {
-        let plan = Plan::of(kernel, &Vec::from_iter(kernel.blocks()));
+        let plan = Plan::of(kernel, &Vec::from_iter(kernel.blocks()), Vec::new());
         if !plan.is_empty() {
             plan.apply();
             llvm_passes::after_unrolling(kernel);
@@ -54,18 +61,40 @@ pub(super) struct Plan {
     block_questions: Vec<Value>,
     /// The remainders of the block's size by 32.
     remainders: Vec<Value>,
+    /// The parameters that must be multiples of 32 too.
+    pub(super) multiples: Vec<Value>,
 }
 
 impl Plan {
     /// For a fast body. It is empty unless a launch is likely to have such a side.
     pub(super) fn if_likely(kernel: Value, blocks: &[Block]) -> Self {
-        let has_rows = blocks.iter().flat_map(|block| block.instructions()).any(takes_row);
-        if has_rows || !may_have_wide_rows(kernel) { Self::default() } else { Self::of(kernel, blocks) }
+        let instructions = || blocks.iter().flat_map(|block| block.instructions());
+        if !may_have_wide_rows(kernel) {
+            return Self::default();
+        }
+        let plan = Self::of(kernel, blocks, Vec::new());
+        if instructions().any(takes_row) {
+            // Where rows part but their threads stay together, a row is meant to be whole warps.
+            let parts_by_row = || {
+                let uniform = uniform_blocks(kernel);
+                plan.questions.iter().any(|it| !uniform.contains(&it.block()))
+            };
+            return if !plan.is_empty() && parts_by_row() { plan } else { Self::default() };
+        }
+        // A kernel that reads by lane or by warp has an item for each warp, and so 32 threads for each item.
+        let tests =
+            blocks.iter().filter(|&&it| Check::at(it).is_none()).filter_map(|it| it.terminator().condition());
+        let bounds = Vec::from_iter(tests.filter_map(bound_on_threads));
+        if bounds.is_empty() || !instructions().any(|it| is_lane_or_warp(it) && picks_input(it, DEEPEST)) {
+            return plan;
+        }
+        let bolder = Self::of(kernel, blocks, bounds);
+        if bolder.questions.len() > plan.questions.len() { bolder } else { plan }
     }
 
-    fn of(kernel: Value, blocks: &[Block]) -> Self {
+    fn of(kernel: Value, blocks: &[Block], multiples: Vec<Value>) -> Self {
         let instructions = || blocks.iter().flat_map(|block| block.instructions());
-        let mut plan = Self::default();
+        let mut plan = Self { multiples, ..Self::default() };
         let questions: Vec<_> = instructions().filter(|&it| is_question(it)).collect();
         if questions.is_empty() && !instructions().any(|it| shuffle_kind(it).is_some()) {
             return plan;
@@ -76,7 +105,7 @@ impl Plan {
             let uniform = uniform_blocks(kernel);
             plan.block_questions =
                 instructions().filter(|&it| is_block_question(it) && uniform.contains(&it.block())).collect();
-            let whole = if has_wide_rows { whole_warp_blocks(kernel) } else { uniform };
+            let whole = if has_wide_rows { whole_warp_blocks(kernel, &plan.multiples) } else { uniform };
             plan.questions = questions.into_iter().filter(|it| whole.contains(&it.block())).collect();
         }
         let is_remainder = |it: &Value| {
@@ -111,6 +140,17 @@ fn takes_row(instruction: Value) -> bool {
     };
     let is_plane = |it: Value| it.is_instruction() && it.is(Opcode::Mul) && takes(it, "tid.z");
     takes(instruction, "tid.y") && !(instruction.is(Opcode::Add) && instruction.operands().any(is_plane))
+}
+
+/// Whether a value is an index into a kernel's input, or a few steps from being one.
+fn picks_input(value: Value, depth: u32) -> bool {
+    value.users().any(|user| match user.opcode() {
+        Some(Opcode::Gep) => is_never_written(user),
+        Some(Opcode::ZExt | Opcode::Add | Opcode::Mul | Opcode::Shl) => {
+            depth > 0 && picks_input(user, depth - 1)
+        }
+        _ => false,
+    })
 }
 
 fn shuffle_kind(call: Value) -> Option<String> {

@@ -1,8 +1,7 @@
 //! Running libnvvm, and explaining its failures.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use nvvm_options::Options;
@@ -10,29 +9,13 @@ use nvvm_sys::{Failure, NvvmOption, Worker};
 use tracing::{Span, info_span};
 
 use super::{culprit, write};
+use crate::threads::{cores, on_threads};
 use crate::{Config, DebugLevel, Problem};
 
 pub(super) struct Libnvvm<'a> {
     options: &'a Options,
     workers: &'a Workers,
     flags: Vec<NvvmOption>,
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
-/// `work` of each item, on all cores, which take the items in order.
-pub(super) fn on_threads<T: Sync, R: Send + Sync>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let (results, next): (Vec<_>, _) = (items.iter().map(|_| OnceLock::new()).collect(), AtomicUsize::new(0));
-    let take_turns = || {
-        while let Some((item, result)) = items.iter().zip(&results).nth(next.fetch_add(1, Ordering::Relaxed))
-        {
-            result.get_or_init(|| work(item));
-        }
-    };
-    std::thread::scope(|scope| (0..cores().min(items.len())).for_each(|_| _ = scope.spawn(take_turns)));
-    results.into_iter().filter_map(OnceLock::into_inner).collect()
 }
 
 /// The children that have loaded libnvvm and are idle.

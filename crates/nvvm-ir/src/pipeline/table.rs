@@ -9,9 +9,9 @@ use crate::legalize::{
     unrolling,
 };
 use crate::optimize::{
-    barriers, cells, checks, choices, constants, copies, fields, fills, idioms, inlining, latches,
-    llvm_passes, loads, matches, meetings, narrowing, panics, precondition, raising, registers, reloads,
-    selects, shared, slots, small_arrays, spaces, traps, unroll, whole_warps,
+    barriers, breaks, bulk, cells, checks, choices, constants, copies, fields, fills, idioms, inlining,
+    latches, llvm_passes, loads, matches, meetings, narrowing, panics, precondition, raising, registers,
+    reloads, selects, shared, slots, small_arrays, spaces, traps, unroll, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -115,6 +115,10 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(idioms::inclusive::straighten)
     })
     .in_release(),
+    pass("even-chunks", "Makes the counters of a loop over `chunks` ordinary ones", |it| {
+        it.hot_functions().for_each(idioms::chunks::straighten)
+    })
+    .in_release(),
     pass("index-cursors", "Gives an index to a loop that moves a pointer up to an end", |it| {
         it.hot_functions().for_each(|function| idioms::cursors::to_indices(&it.module, function));
     })
@@ -189,6 +193,10 @@ const OPTIMIZE: &[Pass] = &[
         }
     })
     .in_release(),
+    pass("narrow-checks", "Computes in 32 bits what the checks before it have shown to fit them", |it| {
+        it.functions_with_checks().into_iter().for_each(narrowing::narrow);
+    })
+    .in_release(),
     pass("merge-checks", "Joins the checks of straight-line code", |it| {
         for function in it.functions_with_checks() {
             checks::runs::merge_all(&it.module, function, &it.slow_blocks);
@@ -221,7 +229,15 @@ const OPTIMIZE: &[Pass] = &[
     })
     .in_release(),
     pass("flatten-matches", "Turns a `match` with cheap arms into selects", |it| {
-        it.hot_functions().for_each(matches::flatten)
+        it.hot_functions().for_each(|function| matches::flatten(&it.module, function));
+    })
+    .in_release(),
+    pass("test-variants", "Tests the conditions that picked a variant, and not its number", |it| {
+        it.hot_functions().for_each(idioms::variants::test_conditions)
+    })
+    .in_release(),
+    pass("flatten-breaks", "Turns a short arm that may `break` into selects", |it| {
+        it.hot_functions().for_each(breaks::flatten)
     })
     .in_release(),
     pass("branch-around-work", "Turns a select with a long side back into a branch", |it| {
@@ -234,6 +250,18 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("small-numbers", "Shortens divisions and saturating differences of small numbers", |it| {
         it.hot_functions().for_each(idioms::small_numbers::simplify)
+    })
+    .in_release(),
+    pass("distances", "Makes one instruction of `abs_diff`", |it| {
+        it.hot_functions().for_each(idioms::distances::shorten)
+    })
+    .in_release(),
+    pass("tiny-tables", "Shifts the entry of a tiny table out of one number", |it| {
+        it.hot_functions().for_each(|function| idioms::tables::to_shifts(&it.module, function));
+    })
+    .in_release(),
+    pass("spell-out-copies", "Fills and copies arrays by vectors, and with no loop", |it| {
+        it.hot_functions().for_each(|function| bulk::spell_out(&it.module, function));
     })
     .in_release(),
     pass("atomic-spaces", "Names the state space of an atomic in assembly", |it| {
@@ -344,6 +372,10 @@ const LEGALIZE: &[Pass] = &[
         it.functions().for_each(loop_bounds::hide);
     })
     .only_if(|config| !config.at_least(100)),
+    pass("keep-guards", "Keeps libnvvm from running a division or a root that a branch avoids", |it| {
+        it.hot_functions().for_each(control::keep_guards)
+    })
+    .in_release(),
     pass("cut-chains", "Keeps libnvvm from following thousands of steps of arithmetic", |it| {
         it.functions().for_each(chains::cut)
     })

@@ -28,11 +28,13 @@ impl Writer {
         let stays = match self.tape.below(4) {
             0 => format!("{place} / {step} < {bound}"),
             1 => format!("{place} >= {bound} * {step}"),
+            2 if bound == "n" => format!("{place} < n"),
+            2 if bound == "3" => format!("{place} / {step} * 4 < n"),
             2 => format!("{place} & {step} == 0"),
             _ => format!("{place} / {step} != {bound}"),
         };
         let count = observe(&format!("stayers!(lane, threads, |lane: usize| {stays})"), "u32");
-        format!("if !({stays}) {{ break 'kernel }}\n{count}")
+        format!("if !({stays}) {{ break 'kernel }}\n{count}sum ^= a.get(lane % 32).unwrap_or(&0);\n")
     }
 
     fn grid_block(&mut self, own: &[&str]) -> String {

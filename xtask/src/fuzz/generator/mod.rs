@@ -10,6 +10,7 @@ mod expressions;
 mod grids;
 mod indices;
 mod loops;
+mod shortcuts;
 mod statements;
 
 use nvvm_fuzz_oracle::Shape;
@@ -101,7 +102,9 @@ impl Writer {
         self.scope.exits.extend((!shape.has_barriers).then(|| "break 'kernel".to_owned()));
         let block = self.block(|_| {});
         let edges = if self.tape.chance(10) { self.edges() } else { String::new() };
-        (shape, block, edges + &if self.tape.chance(40) { self.chain() } else { String::new() })
+        let chain = if self.tape.chance(40) { self.chain() } else { String::new() };
+        let shortcut = if self.tape.chance(35) { self.shortcut() } else { String::new() };
+        (shape, block, edges + &chain + &shortcut)
     }
 
     fn fresh(&mut self, stem: &str) -> String {

@@ -80,8 +80,10 @@ fn collect(float: Value, scope: &Scope, depth: usize, found: &mut Vec<(Value, bo
     let is_low = |value: Value| constant(value).is_some_and(|it| it <= 0.0);
     match (intrinsic_name(float).as_deref(), float.is_instruction() && float.is(Opcode::Select)) {
         (Some("floor" | "trunc"), _) => collect(float.operand(0), scope, depth, found),
-        (Some("minnum" | "minimumnum"), _) => found.extend(float.args().into_iter().map(|it| (it, false))),
-        (Some("maxnum" | "maximumnum"), _) if is_low(float.operand(1)) => {
+        (Some("minnum" | "minimumnum" | "minimum"), _) => {
+            found.extend(float.args().into_iter().map(|it| (it, false)))
+        }
+        (Some("maxnum" | "maximumnum" | "maximum"), _) if is_low(float.operand(1)) => {
             collect(float.operand(0), scope, depth, found)
         }
         (_, true) => {

@@ -101,7 +101,7 @@ impl Deferral {
 }
 
 /// An index and the last valid one, in 32 bits if the index has no more: each operation on them is then one instruction.
-fn narrowed(b: &Builder, index: Value, length: Value) -> (Value, Value) {
+pub(super) fn narrowed(b: &Builder, index: Value, length: Value) -> (Value, Value) {
     let is_narrow = index.is(Opcode::ZExt) && index.operand(0).ty() == Type::int(32);
     let index = if is_narrow { index.operand(0) } else { index };
     let most = b.resize(index.ty().all_ones(), length.ty(), false);

@@ -4,13 +4,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Check, can_speculate, comparison, is_convergent};
-use crate::analysis::{Flow, Slice, is_never_written, original_parameter, slices};
+use super::deferral::narrowed;
+use super::{Check, can_speculate, comparison, is_convergent, without_flags};
+use crate::analysis::{Flow, Slice, original_parameter, slices};
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Value};
-use crate::optimize::fields::field_of;
+use crate::optimize::fields::readable_element;
 
 /// Each load that is moved holds a register for longer.
 const MOST_MOVED: usize = 8;
+/// The same for indices, each of which needs its register only until its own load.
+const FEWEST_INDICES: usize = 3;
+const MOST_INDICES: usize = 16;
 /// How many instructions past a check are looked at.
 const FURTHEST: usize = 200;
 
@@ -51,9 +55,18 @@ impl<'a> Hoisting<'a> {
             .take_while(|&block| block.predecessors().count() == 1 && block != check.block);
         let code = blocks.flat_map(Block::instructions).take(FURTHEST).take_while(|&it| !is_convergent(it));
         let (b, mut behind, mut moved) = (Builder::before(check.block.terminator()), FxHashSet::default(), 0);
-        for instruction in code.collect::<Vec<_>>() {
+        let code = Vec::from_iter(code);
+        // A clamp costs an instruction, which is worth it only for the indices of a gather.
+        let before_effects = code.iter().take_while(|&&it| !it.is(Opcode::Store) && !it.is_atomic());
+        let indices =
+            Vec::from_iter(before_effects.filter(|&&it| self.can_clamp(it, check.block)).take(MOST_INDICES));
+        for &instruction in &code {
             let mut address = Vec::new();
-            let is_wanted = moved < MOST_MOVED && self.can_read(instruction, check.block);
+            let is_safe = self.can_read(instruction, check.block);
+            let is_wanted = match is_safe {
+                true => moved < MOST_MOVED,
+                false => indices.len() >= FEWEST_INDICES && indices.contains(&&instruction),
+            };
             if !is_wanted || !collect(instruction.operand(0), &behind, &mut address, 0) {
                 behind.insert(instruction);
                 continue;
@@ -63,8 +76,36 @@ impl<'a> Hoisting<'a> {
                 b.set_location(part.location());
                 b.insert(part.detach()).drop_promises();
             }
+            if !is_safe {
+                self.clamp(instruction);
+            }
             moved += 1;
         }
+    }
+
+    /// Whether an instruction loads a number that a check waits for, from a slice that is known not to be empty.
+    fn can_clamp(&self, load: Value, block: Block) -> bool {
+        let Some((element, slice)) = self.element_of(load).filter(|_| is_checked(load, 3)) else {
+            return false;
+        };
+        let mut reads = slice.start.users().flat_map(Value::users).filter(|it| it.is_instruction());
+        element == load.operand(0)
+            && is_word(element.operand(1))
+            && reads.any(|it| {
+                it != load
+                    && self.flow.dominates(it.block(), block)
+                    && self.element_of(it).is_some_and(|it| it.1.start == slice.start)
+            })
+    }
+
+    /// Has such a load read the last element in place of any past it. What it then gives is never used.
+    fn clamp(&self, load: Value) {
+        let (element, slice) = self.element_of(load).expect("it was found before");
+        let b = Builder::before(load);
+        let (index, last) = narrowed(&b, element.operand(1), slice.length);
+        let index =
+            b.resize(b.math("llvm.umin", &[without_flags(&b, index), last]), slice.length.ty(), false);
+        load.set_operand(0, b.inbounds_gep(element.gep_type(), slice.start, &[index], true));
     }
 
     /// Whether an instruction is a load that gives the same, and no fault, at the end of `block`.
@@ -77,19 +118,21 @@ impl<'a> Hoisting<'a> {
             || reads.any(|it| dominates(&it.block()) && self.element_of(it).is_some_and(|it| it.0 == element))
     }
 
-    /// The element of a `&[T]` that an instruction loads a part of.
     fn element_of(&self, load: Value) -> Option<(Value, &Slice)> {
-        let address = (load.is(Opcode::Load) && load.is_simple()).then(|| load.operand(0))?;
-        let (element, offset) = field_of(self.module, address)?;
-        let size = self.module.size_of(element.gep_type());
-        let slice =
-            self.slices.iter().find(|it| it.start == element.operand(0) && it.readable_size == size)?;
-        // The load's alignment may have been derived from a check.
-        let is_aligned = [slice.align, size, offset].iter().all(|it| it.is_multiple_of(load.align().into()));
-        let is_inside =
-            offset + self.module.size_of(load.ty()) <= size && element.operand(1).ty().bits() == 64;
-        (is_aligned && is_inside && is_never_written(element)).then_some((element, slice))
+        readable_element(self.module, &self.slices, load)
     }
+}
+
+fn is_word(index: Value) -> bool {
+    unextended(index).ty().bits() == 32
+}
+
+/// Whether a check tests a value, or what is a few steps from it.
+fn is_checked(value: Value, depth: u32) -> bool {
+    value.users().any(|user| match user.opcode() {
+        Some(Opcode::Br) => Check::at(user.block()).is_some(),
+        _ => depth > 0 && can_speculate(user) && is_checked(user, depth - 1),
+    })
 }
 
 /// Lists what must move for `value` to be ready, in order, and says whether that is a little arithmetic.

@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::affine::Analysis;
 use super::copy::{Copies, incoming_from, rename_edge};
 use super::deferral::Deferral;
-use super::{Check, all, is_convergent, without_flags};
+use super::{Check, all, can_speculate, is_convergent, without_flags};
 use crate::DEFERS_CHECKS;
-use crate::analysis::{Flow, Loop};
+use crate::analysis::{Flow, Loop, original_parameter};
 use crate::llvm::{Attr, Block, Builder, IntCmp, Module, Opcode, Slot, Type, Value};
 use crate::optimize::precondition::is_fast;
 
@@ -51,7 +51,13 @@ fn guard(module: &Module, flow: &Flow, target: &Loop, rest: Rest) -> Option<()> 
     let &[latch] = &target.latches[..] else { return None };
     let preheader = target.entry()?;
     let on_every_trip = || target.blocks.iter().copied().filter(|&block| flow.dominates(block, latch));
-    let checks: Vec<_> = on_every_trip().filter_map(Check::at).collect();
+    // A check on the kernel's parameters alone is as good as certain to pass, even where few trips get to it.
+    let is_due = |check: &Check| {
+        flow.dominates(check.block, latch)
+            || (is_of_parameters(check.condition, 4)
+                && !target.instructions().any(|it| it == check.condition))
+    };
+    let checks: Vec<_> = target.blocks.iter().filter_map(|&it| Check::at(it)).filter(is_due).collect();
     let can_copy = target.instructions().count() <= LARGEST_LOOP && !target.instructions().any(is_convergent);
     if checks.is_empty() || !can_copy || preheader.successors().count() != 1 {
         return None;
@@ -104,6 +110,12 @@ fn guard(module: &Module, flow: &Flow, target: &Loop, rest: Rest) -> Option<()> 
     Builder::at_end(slow_entry).br(target.header);
     rename_edge(target.header, preheader, slow_entry);
     Some(())
+}
+
+fn is_of_parameters(value: Value, depth: u32) -> bool {
+    let is_step = depth > 0 && value.is_instruction() && !value.is(Opcode::Call) && can_speculate(value);
+    !original_parameter(value).is_instruction()
+        || (is_step && value.operands().all(|it| is_of_parameters(it, depth - 1)))
 }
 
 struct FastLoop<'a> {

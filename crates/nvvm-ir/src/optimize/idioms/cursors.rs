@@ -53,7 +53,9 @@ impl<'a> Cursor<'a> {
             if !is_fixed(end) || (moving != phi && moving != next) {
                 return None;
             }
-            let distance = steps_between(module, incoming_from(phi, entry), end, step)?;
+            let start = incoming_from(phi, entry);
+            let distance =
+                steps_between(module, start, end, step).or_else(|| chosen_steps(module, start, end, step))?;
             Some(Self { target, entry, phi, step, test: term.0, looks_ahead: moving == next, distance })
         })
     }
@@ -118,6 +120,28 @@ fn steps_between(module: &Module, start: Value, end: Value, step: i64) -> Option
         }
     }
     Some(distance)
+}
+
+/// The same for an end that is a choice among some at constant distances. It adds the choice among those.
+fn chosen_steps(module: &Module, start: Value, end: Value, step: i64) -> Option<Vec<(Value, i64)>> {
+    let constant = |end: Value| {
+        let term = |&(number, factor): &(Value, i64)| number.as_int()?.checked_mul(factor.into());
+        let steps: i128 = steps_between(module, start, end, step)?.iter().map(term).sum::<Option<_>>()?;
+        Some(Value::u64(steps.try_into().ok()?))
+    };
+    // In a loop, a phi might have its ends from the start of the trip before.
+    let is_steady = !start.is_instruction() || start.block() == start.block().function().entry_block();
+    let count = match end.opcode().filter(|_| end.is_instruction())? {
+        Opcode::Select => {
+            Builder::before(end).select(end.operand(0), constant(end.operand(1))?, constant(end.operand(2))?)
+        }
+        Opcode::Phi if is_steady => {
+            let edges = end.incoming().into_iter().map(|(end, from)| Some((constant(end)?, from)));
+            Builder::before(end).phi(Type::int(64), &edges.collect::<Option<Vec<_>>>()?)
+        }
+        _ => return None,
+    };
+    Some(vec![(count, 1)])
 }
 
 /// A number as another times a constant, with no wrapping.

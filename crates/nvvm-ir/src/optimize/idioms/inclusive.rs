@@ -20,7 +20,9 @@ fn straighten_counter(target: &Loop, phi: Value) -> Option<()> {
     let (moves, step) = conditional_step(phi, next).filter(|(moves, _)| staying.contains(moves))?;
 
     // The test says `counter < end` or `end < counter`, so the next value neither wraps nor passes the end.
-    let order = comparison(moves).filter(|&(left, predicate, right)| {
+    let order = comparison(moves)
+        .map(|it| as_order(it, next, &staying).filter(|it| it.0 == phi && step > 0).unwrap_or(it));
+    let order = order.filter(|&(left, predicate, right)| {
         matches!(predicate, IntCmp::Ult | IntCmp::Slt) && phi == if step > 0 { left } else { right }
     });
     let implied = order.map(|(left, predicate, right)| {
@@ -28,12 +30,15 @@ fn straighten_counter(target: &Loop, phi: Value) -> Option<()> {
         if step > 0 { (next, predicate, right) } else { (left, predicate, next) }
     });
     let b = Builder::before(branch);
+    let tested = |term: Term| match order.filter(|&it| term == moves && comparison(moves) != Some(it)) {
+        Some((left, predicate, right)) => (b.icmp(predicate, left, right), true),
+        None => term,
+    };
     let stepped = || b.add(phi, phi.ty().constant(step as u128));
     let mut stays = Value::bool(true);
     // They were found last to first, and an earlier one may guard a later one.
-    for &(term, expected) in
-        staying.iter().rev().filter(|&&term| implied.is_none() || comparison(term) != implied)
-    {
+    let needed = staying.iter().rev().filter(|&&term| implied.is_none() || comparison(term) != implied);
+    for (term, expected) in needed.copied().map(tested) {
         let term = if term.is(Opcode::ICmp) && term.operand(0) == next {
             b.icmp(term.int_cmp(), stepped(), term.operand(1))
         } else {
@@ -48,6 +53,26 @@ fn straighten_counter(target: &Loop, phi: Value) -> Option<()> {
         stepped().no_wrap(predicate == Some(IntCmp::Ult) && step > 0, predicate == Some(IntCmp::Slt)),
     );
     Some(())
+}
+
+/// `counter != end` as `counter < end`, which it comes to if the next value must not pass the end, nor wrap.
+fn as_order(
+    (counter, predicate, end): (Value, IntCmp, Value),
+    next: Value,
+    staying: &[Term],
+) -> Option<(Value, IntCmp, Value)> {
+    let is_rise =
+        |it: &Value| it.is(Opcode::Add) && it.operand(0) == counter && it.operand(1).as_int() == Some(1);
+    let [sum] = Vec::from_iter(next.operands().filter(is_rise))[..] else { return None };
+    if predicate != IntCmp::Ne || !next.is(Opcode::Select) {
+        return None;
+    }
+    staying.iter().filter_map(|&it| comparison(it)).find_map(|limit| match limit {
+        _ if (limit.0, limit.2) != (next, end) => None,
+        (_, IntCmp::Ule, _) if sum.is_nuw() => Some((counter, IntCmp::Ult, end)),
+        (_, IntCmp::Sle, _) if sum.is_nsw() => Some((counter, IntCmp::Slt, end)),
+        _ => None,
+    })
 }
 
 /// The term under which `next` is `phi` plus or minus one, and which of those.

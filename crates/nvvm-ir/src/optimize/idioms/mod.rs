@@ -1,6 +1,8 @@
 //! Gives everyday Rust the form that its C++ twin has, which is the one that later passes and libnvvm know.
 
+pub(crate) mod chunks;
 pub(crate) mod cursors;
+pub(crate) mod distances;
 pub(crate) mod inclusive;
 pub(crate) mod moves;
 pub(crate) mod orderings;
@@ -8,3 +10,5 @@ pub(crate) mod powers;
 pub(crate) mod reductions;
 pub(crate) mod small_ifs;
 pub(crate) mod small_numbers;
+pub(crate) mod tables;
+pub(crate) mod variants;

@@ -103,7 +103,9 @@ pub(super) fn plan(model: &mut Model<'_>, blocks: &[Block], needs: &mut Needs) -
         let has_follower = |place: i128| {
             run.iter().any(|other| other.1 > place && other.1 < place + i128::from(align(place)))
         };
-        let leaders = run.iter().filter(|it| align(it.1) > it.0.align() && has_follower(it.1));
+        // An array of bytes that LLVM loads as one word would otherwise be taken apart again.
+        let gains = |access: Value, place| has_follower(place) || access.align() < width(access);
+        let leaders = run.iter().filter(|it| align(it.1) > it.0.align() && gains(it.0, it.1));
         if leaders.count() == 0 {
             continue;
         }

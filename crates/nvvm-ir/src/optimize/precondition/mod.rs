@@ -61,7 +61,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     let alignments = alignment::plan(&mut model, &blocks, &mut needs);
     let precondition = model.precondition(&needs);
     let (warps, weight) = (whole_warps::Plan::if_likely(kernel, &blocks), |block| flow.weight(block));
-    let program = Program::new(&precondition, is_linear, !warps.is_empty(), &alignments.parameters);
+    let program = Program::new(&precondition, is_linear, &warps, &alignments.parameters);
 
     // What the fast body saves a thread, and what the thread does in all.
     let wide = plan.iter().filter(|it| it.0.ty() != Type::int(32)).map(|it| weight(it.0.block()));

@@ -12,6 +12,7 @@ use super::shape::SIDES;
 use crate::analysis::symbolic::{Atom, Input, Polynomial, Precondition, Uniform};
 use crate::intrinsics::{self, ADDRESS};
 use crate::llvm::{Builder, IntCmp, Module, Opcode, Type, Value};
+use crate::optimize::whole_warps;
 
 const REGISTERS: [&str; 6] = ["nctaid.x", "nctaid.y", "nctaid.z", "ntid.x", "ntid.y", "ntid.z"];
 
@@ -50,7 +51,7 @@ impl Program {
     pub(super) fn new(
         precondition: &Precondition,
         is_linear: bool,
-        has_whole_warps: bool,
+        warps: &whole_warps::Plan,
         alignments: &BTreeMap<usize, u32>,
     ) -> Self {
         let mut program = Self::default();
@@ -67,8 +68,12 @@ impl Program {
         for (&index, &align) in alignments {
             program.require_multiple(Step::Parameter { index, offset: None, bits: 64 }, align);
         }
-        if has_whole_warps {
+        if !warps.is_empty() {
             program.require_multiple(register("ntid.x"), 32);
+            for parameter in &warps.multiples {
+                let (index, bits) = (parameter.param_index().expect("it is one"), parameter.ty().bits());
+                program.require_multiple(Step::Parameter { index, offset: None, bits }, 32);
+            }
         }
         if is_linear {
             let sides = SIDES.map(|name| program.uniform(&Uniform::Input(Input::Shape(name.to_owned()))));

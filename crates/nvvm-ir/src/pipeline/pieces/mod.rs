@@ -15,9 +15,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::{Span, info_span};
 
 pub(super) use self::cache::{Cache, Key};
-use super::libnvvm::on_threads;
 use super::unit::{Input, Job, Output, Unit};
 use crate::llvm::{self, Module};
+use crate::threads::on_threads;
 use crate::{Config, DebugLevel, Problem};
 
 /// One module for the passes after this.

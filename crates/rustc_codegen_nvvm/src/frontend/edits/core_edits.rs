@@ -100,6 +100,14 @@ pub(super) const EDITS: &[Edit] = &[
             Replace("if size_of::<Self>() <= 2 {\n                // Trick"),
         )],
     },
+    // These are one instruction each. They differ in the sign of a zero, which `clamp` leaves open.
+    Edit {
+        file: "core/src/num/f32.rs",
+        changes: &[(
+            "if self < min {\n            self = min;",
+            Before("if true { return intrinsics::minimumf32(intrinsics::maximumf32(self, min), max) }"),
+        )],
+    },
     // `memcmp` takes a byte at a time.
     Edit {
         file: "core/src/slice/cmp.rs",

@@ -1,0 +1,118 @@
+//! Small arrays, tables, fields and arms, for which the compiler has a shorter way. One may end a kernel.
+
+use super::{Writer, observe};
+
+impl Writer {
+    pub(super) fn shortcut(&mut self) -> String {
+        let kinds: &[fn(&mut Self) -> String] = &[
+            Self::best_so_far,
+            Self::tiny_table,
+            Self::filled_and_copied,
+            Self::two_matches,
+            Self::encoded,
+            Self::many_gathers,
+            Self::borrowed_fields,
+            Self::ring,
+            Self::in_chunks,
+            Self::distance,
+        ];
+        self.tape.pick(kinds)(self)
+    }
+
+    /// A search that ends at the first that is good enough.
+    fn best_so_far(&mut self) -> String {
+        let enough = self.tape.pick(&["3", "20", "x as u32"]);
+        format!(
+            "let (mut best, mut least) = (0, u32::MAX);\nfor (k, &word) in a.iter().enumerate() {{\ntick!();\n\
+             if word % 97 < least {{ (best, least) = (k, word % 97); if least <= {enough} {{ break }} }}\n}}\n{}",
+            observe("(best as u32 ^ least << 8)", "u32")
+        )
+    }
+
+    fn tiny_table(&mut self) -> String {
+        let table = self.tape.pick(&[
+            "[0u32, 70, 150, 255]",
+            "[3u8, 1, 4, 1, 5, 0, 2, 6, 7]",
+            "[9u64, 1 << 20, 77]",
+            "[-2i8, 5, -128, 127, 0, 1]",
+            "[513u16, 4, 1000, 2, 64, 1023]",
+        ]);
+        let wrapped = self.tape.pick(&[" % table.len()", " % table.len()", " % 7"]);
+        let entry = observe(&format!("table[word as usize{wrapped}]"), "u64");
+        format!("let table = &const {{ {table} }};\nfor &word in a.iter().take(6) {{\n{entry}}}\n")
+    }
+
+    /// Arrays that stay in memory, with lengths that are no whole vectors.
+    fn filled_and_copied(&mut self) -> String {
+        let (ty, length) = self.tape.pick(&[("u8", 81), ("u8", 18), ("u16", 35), ("u32", 19), ("u8", 531)]);
+        let first = self.tape.pick(&["0", "!0", "sum as _"]);
+        format!(
+            "let mut old: [{ty}; {length}] = [{first}; {length}];\nfor &word in a.iter().take(3) {{\n\
+             let (mut new, at) = (old, word as usize % {length});\nnew[at] ^= old[(at + 1) % {length}] ^ 5;\n\
+             if new[x % {length}] & 2 == 0 {{ old = new }}\n}}\n{}",
+            observe(&format!("(old[{length} - 1 - n % 3] ^ old[y % {length}] << 1)"), "u32")
+        )
+    }
+
+    fn two_matches(&mut self) -> String {
+        let kind = self.tape.below(4);
+        format!(
+            "for &word in a.iter().take(9) {{\n\
+             let kind = match word % 16 {{ 1 | 9 => 0, 3 | 12 => 1, 6 => 2, _ => 3u8 }};\n\
+             sum = mix(sum, if kind == {kind} {{ word as u64 }} else {{ (kind != 1) as u64 }});\n}}\n"
+        )
+    }
+
+    /// A slice whose end is a choice.
+    fn encoded(&mut self) -> String {
+        let units = self.tape.pick(&["encode_utf16(&mut [0; 2])", "encode_utf8(&mut [0; 4]).as_bytes()"]);
+        format!(
+            "for letter in a.iter().take(4).filter_map(|it| char::from_u32(it >> (11 + it % 16))) {{\n\
+             for &unit in letter.{units}.iter() {{ out[unit as usize % 4] = sum; sum = mix(sum, unit as u64) }}\n}}\n"
+        )
+    }
+
+    /// Each index is loaded behind the check on the one before.
+    fn many_gathers(&mut self) -> String {
+        let place = self.tape.pick(&["k * n", "k * s + x % 2", "k * (n as u32 % 8) as usize"]);
+        let total = observe("near.iter().fold(0, |all, &it| mix(all, it as u64))", "u32");
+        format!("let near: [u32; 5] = core::array::from_fn(|k| a[places[{place}] as usize]);\n{total}")
+    }
+
+    /// The bytes of a word stand for the fields of a struct.
+    fn borrowed_fields(&mut self) -> String {
+        let words = self.tape.pick(&["a.iter()", "a[x % 4..].iter()", "a[..n].iter().rev()"]);
+        let other = self.tape.pick(&["bytes[3]", "bytes[3]", "(unsafe { *a.get_unchecked(k + 1) } as u8)"]);
+        format!(
+            "for (k, word) in {words}.enumerate() {{\ntick!();\n\
+             let bytes: &[u8; 4] = unsafe {{ &*(&raw const *word).cast() }};\n\
+             let value = if bytes[0] & 1 == 0 || k + 1 >= a.len() {{ 7 }} else if bytes[1] < 99 {{ bytes[2] ^ 3 }} else {{ {other} >> 1 }};\n\
+             sum = mix(sum, value as u64);\n}}\n"
+        )
+    }
+
+    /// Small differences of `usize`s, which may wrap.
+    fn ring(&mut self) -> String {
+        let (bias, factor) = (self.tape.pick(&[0, 26, 300]), self.tape.pick(&["3", "1 << 23", "1 << 24"]));
+        let scaled = observe(&format!("((gap as isize * ({factor})) as f32)"), "f32");
+        format!(
+            "let wrap = |it: usize| if it >= 26 {{ it - 26 }} else {{ it }};\nlet mut at = x % 26;\n\
+             for &word in a.iter().take(9) {{\nat = wrap(at + 1);\n\
+             let gap = (word as u8 as usize + {bias}).wrapping_sub(at * 9);\n{scaled}{}}}\n",
+            observe("wrap(gap)", "u64")
+        )
+    }
+
+    fn in_chunks(&mut self) -> String {
+        let (size, end) = (self.tape.pick(&["2", "4", "s.max(1)"]), self.tape.pick(&["n", "8", "n + x % 2"]));
+        format!(
+            "for (k, part) in a[..{end}].chunks({size}).enumerate() {{\ntick!();\n\
+             sum = mix(sum, part.len() as u64 + part.last().map_or(9, |&it| it as u64) + b[k] as u64);\n}}\n"
+        )
+    }
+
+    fn distance(&mut self) -> String {
+        let ty = self.tape.pick(&["u32", "i32"]);
+        observe(&format!("(a[0] as {ty}).abs_diff(sum.wrapping_mul(0x9e37_79b9) as {ty})"), "u32")
+    }
+}
