@@ -129,8 +129,8 @@ pub(super) fn device_source(kernels: &[Kernel]) -> String {
         };
         let tile = if kernel.shape.has_barriers { " let tile = &*TILE;" } else { "" };
         format!(
-            "\n#[cuda_std::kernel] pub unsafe fn {}(a: &[u32], b: &[i16], places: &[u32], out: *mut u32, row: usize, \
-             n: usize, x: usize, y: usize, s: usize) {{\n    \
+            "\n#[cuda_std::kernel] pub unsafe fn {}(a: &[u32], b: &[i16], places: &[u32], records: &[[u32; 10]], \
+             out: *mut u32, row: usize, n: usize, x: usize, y: usize, s: usize) {{\n    \
              {rank}{tile} let out = unsafe {{ core::slice::from_raw_parts_mut(out.add(rank * row), row) }};\n{}}}\n",
             name(place, kernel),
             kernel.body
@@ -154,7 +154,8 @@ fn native_source(kernels: &[Kernel]) -> String {
         };
         text += &format!(
             "\nfn {name}(thread: Thread<'_>) {result} {{ {open}\n\
-             let (a, b, places, out, n, x, y, s, rank, tile, threads) = thread.parts();\n{body}{close} }}\n"
+             let (a, b, places, out, n, x, y, s, rank, tile, threads) = thread.parts(); \
+             let records = a.as_chunks::<10>().0;\n{body}{close} }}\n"
         );
         let size = (shape.blocks, shape.threads);
         list += &format!(

@@ -204,7 +204,7 @@ const MUTANTS: &[Mutant] = &[
     },
     Mutant {
         name: "unroll ends a walk one trip early",
-        file: "optimize/unroll.rs",
+        file: "optimize/unroll/mod.rs",
         right: "(Value::u32(1), entry)",
         wrong: "(Value::u32(2), entry)",
     },
@@ -267,6 +267,42 @@ const MUTANTS: &[Mutant] = &[
         file: "optimize/narrowing.rs",
         right: "low >= i32::MIN.into() && high <= i32::MAX.into()",
         wrong: "low >> 33 >= -1 && high >> 33 <= 0",
+    },
+    Mutant {
+        name: "byte-ranges leaves out the last of a range that goes round",
+        file: "optimize/idioms/bytes.rs",
+        right: "256 - count",
+        wrong: "255u32.saturating_sub(count)",
+    },
+    Mutant {
+        name: "swap-moved takes the place of an array that is read again",
+        file: "optimize/swaps.rs",
+        right: "!is_read_after(sides[1].0, copy)",
+        wrong: "true",
+    },
+    Mutant {
+        name: "unroll starts each state of a cycle from the first",
+        file: "optimize/unroll/cycles.rs",
+        right: "before.get(incoming_from(phi, original))",
+        wrong: "incoming_from(phi, entry)",
+    },
+    Mutant {
+        name: "recompute-indices is off by one",
+        file: "optimize/recomputing.rs",
+        right: "Copies(operands.collect()).instruction(b, value)",
+        wrong: "b.add(Copies(operands.collect()).instruction(b, value), value.ty().constant(1))",
+    },
+    Mutant {
+        name: "load-fields-early reads into the next element",
+        file: "optimize/elements.rs",
+        right: "end <= slice.readable_size",
+        wrong: "end <= 2 * slice.readable_size",
+    },
+    Mutant {
+        name: "the precondition does not ask for the rows that it takes for aligned",
+        file: "optimize/precondition/alignment.rs",
+        right: "Alignments { parameters: lengths, ..Alignments::default() }",
+        wrong: "Alignments::default()",
     },
 ];
 

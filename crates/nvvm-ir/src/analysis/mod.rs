@@ -31,4 +31,4 @@ pub(crate) use reach::{reachable, reachable_up_to};
 pub(crate) use slices::{Slice, original_parameter, slices};
 pub(crate) use slot::{Access, Slot};
 pub(crate) use tables::table_bytes;
-pub(crate) use trips::{certain_trips, constant_trips, evaluate, on_each_trip, walked_trips};
+pub(crate) use trips::{Walk, certain_trips, constant_trips, evaluate, on_each_trip, walk};

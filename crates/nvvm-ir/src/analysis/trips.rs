@@ -38,10 +38,18 @@ pub(crate) fn constant_trips(flow: &Flow, target: &Loop, limit: u32) -> Option<u
     None
 }
 
+/// What comes after some trips of a loop.
+pub(crate) struct Walk {
+    pub(crate) trips: u32,
+    /// The trip, from 0, whose constants the next would have again. Otherwise the loop ends.
+    pub(crate) again: Option<usize>,
+}
+
 /// The same for an innermost loop whose counters move on some of its paths only, as those of `flat_map` and `chain` do.
-pub(crate) fn walked_trips(module: &Module, flow: &Flow, target: &Loop, limit: u32) -> Option<u32> {
+pub(crate) fn walk(module: &Module, flow: &Flow, target: &Loop, limit: u32) -> Option<Walk> {
     let &[latch] = &target.latches[..] else { return None };
     let (mut state, mut trips) = (Constants::new(latch).with_addresses(module), 0);
+    let mut earlier = Vec::new();
     // Behind a choice that the data makes, the walk may come from several blocks.
     let (mut from, mut block) = (vec![target.entry()?], target.header);
     while target.contains(block) {
@@ -51,6 +59,10 @@ pub(crate) fn walked_trips(module: &Module, flow: &Flow, target: &Loop, limit: u
         };
         let phis: Vec<_> = block.phis().map(|phi| (phi, arriving(phi))).collect();
         if block == target.header {
+            if let again @ Some(_) = earlier.iter().position(|it| *it == phis) {
+                return Some(Walk { trips, again });
+            }
+            earlier.push(phis.clone());
             trips = Some(trips + 1).filter(|&it| it <= limit && phis.iter().any(|phi| phi.1.is_some()))?;
             state.known.clear();
         }
@@ -77,7 +89,7 @@ pub(crate) fn walked_trips(module: &Module, flow: &Flow, target: &Loop, limit: u
             }
         };
     }
-    Some(trips)
+    Some(Walk { trips, again: None })
 }
 
 /// What some integers are on each trip of a loop whose latch ends it within `limit`, if constants alone decide all that.

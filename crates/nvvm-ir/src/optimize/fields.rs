@@ -4,6 +4,7 @@
 
 use indexmap::IndexMap;
 
+use super::precondition::{fast_alignment, is_fast};
 use crate::analysis::{Flow, Slice, is_never_written, slices};
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
 
@@ -25,10 +26,19 @@ struct Fields<'a> {
     module: &'a Module,
     flow: Flow,
     slices: Vec<Slice>,
+    /// Those whose elements have a greater alignment in the fast body, with that.
+    fast_slices: Vec<Slice>,
 }
 
 pub(crate) fn load_together(module: &Module, kernel: Value) {
-    let fields = Fields { module, flow: Flow::of(kernel), slices: slices(kernel) };
+    let aligned = |slice: Slice| {
+        Some(Slice {
+            align: 1 << (fast_alignment(slice.start)? | slice.readable_size).trailing_zeros(),
+            ..slice
+        })
+    };
+    let fast_slices = slices(kernel).into_iter().filter_map(aligned).collect();
+    let fields = Fields { module, flow: Flow::of(kernel), slices: slices(kernel), fast_slices };
     let groups = fields.groups();
     let has_moved =
         fields.loads().into_iter().filter_map(|load| fields.load_on_each_way(load, &groups)).count() > 0;
@@ -46,7 +56,9 @@ impl Fields<'_> {
     /// The part that holds a value of this type, this far past an address, and the value's offset in it.
     fn part(&self, address: Value, further: u64, ty: Type) -> Option<(Part, u64)> {
         let (element, offset) = self.without_offset(address);
-        let slice = self.slices.iter().find(|slice| self.steps_from(slice, element, DEEPEST))?;
+        let is_fast = element.is_instruction() && is_fast(&self.flow, element.block());
+        let slices = if is_fast { &self.fast_slices[..] } else { &[] }.iter().chain(&self.slices);
+        let slice = { slices }.find(|slice| self.steps_from(slice, element, DEEPEST))?;
         let (size, length) = (slice.align.min(WIDEST) as i64, self.module.size_of(ty) as i64);
         let offset = offset + further as i64;
         let is_field =
@@ -179,7 +191,7 @@ fn low_zeros(number: Value) -> u32 {
     }
 }
 
-fn is_step(address: &Value) -> bool {
+pub(super) fn is_step(address: &Value) -> bool {
     address.is_instruction() && address.is(Opcode::Gep) && address.operand_count() == 2
 }
 

@@ -19,6 +19,8 @@ const OPTIONS: &[&CStr] = &[
     // `llvm.loop.unroll.enable` then means only: unroll the loop if it never has more trips than this.
     c"-unroll-max-upperbound=32",
     c"-pragma-unroll-threshold=0",
+    // A call behind a few early returns is no rarer on a GPU, where any lane can get there.
+    c"-cold-callsite-rel-freq=0",
     // A divergent branch costs as much as a dozen instructions.
     c"-two-entry-phi-node-folding-threshold=12",
     c"-phi-node-folding-threshold=6",

@@ -24,16 +24,19 @@ pub(crate) fn into_long_loops(module: &Module, kernel: Value) {
             loads.filter(|it| it.is(Opcode::Load) && it.is_simple() && is_never_written(it.operand(0)));
         let moves: Vec<_> = loads.filter_map(|load| Some((load, place(&flow, target, load)?))).collect();
         let words: u64 = moves.iter().map(|it| module.size_of(it.0.ty()).div_ceil(4)).sum();
-        let work = |block: &Block| {
-            let own: usize = block.instructions().map(|it| if is_slow(it) { SLOW_WORK } else { 1 }).sum();
-            own * flow.weight(*block) / flow.weight(target.header)
-        };
-        if words >= FEWEST_WORDS
-            && target.blocks.iter().map(work).sum::<usize>() >= WORK_PER_LOAD * moves.len()
-        {
+        if words >= FEWEST_WORDS && is_long(&flow, target, moves.len()) {
             moves.into_iter().for_each(|(load, place)| _ = Builder::before(place).insert(load.detach()));
         }
     }
+}
+
+/// Whether so many loads are a small part of a trip's work.
+pub(super) fn is_long(flow: &Flow, target: &Loop, loads: usize) -> bool {
+    let work = |block: &Block| {
+        let own: usize = block.instructions().map(|it| if is_slow(it) { SLOW_WORK } else { 1 }).sum();
+        own * flow.weight(*block) / flow.weight(target.header)
+    };
+    target.blocks.iter().map(work).sum::<usize>() >= WORK_PER_LOAD * loads
 }
 
 /// The latest instruction of a loop, and of no inner one, that comes before all uses of a value, if those are in the loop.

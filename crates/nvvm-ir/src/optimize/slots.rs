@@ -40,23 +40,31 @@ impl Slot {
         cuts.retain(|&cut| scalars().all(|&(access, offset)| cut <= offset || cut >= offset + access.size));
         cuts.sort_unstable();
         cuts.dedup();
-        let mut holds = |low: u64, high: u64| {
-            self.computed.iter().all(|access| {
-                let last = high.checked_sub(access.size);
-                let address = access.address();
-                let reach =
-                    ranges.and_then(|ranges| self.reach(module, ranges, address, access.user.block()));
-                last.is_some_and(|last| {
-                    reach.is_some_and(|it| low <= it.low && it.high <= last)
-                        || model.is_offset_within(address, self.start, (low, last), access.user.block())
-                })
-            })
-        };
+        let mut holds = |low, high| self.is_indexed_within(module, model, ranges, (low, high));
         let early: Vec<_> = cuts.iter().copied().filter(|cut| (1..=MOST_BYTES).contains(cut)).collect();
         let low = early[..early.partition_point(|&cut| holds(cut, self.size))].last().copied().unwrap_or(0);
         cuts.retain(|&cut| cut > low && cut < self.size && cut + MOST_BYTES >= self.size);
         cuts.reverse();
         (low, cuts[..cuts.partition_point(|&cut| holds(low, cut))].last().copied().unwrap_or(self.size))
+    }
+
+    /// Whether all computed addresses reach only the bytes `low..high`.
+    pub(super) fn is_indexed_within(
+        &self,
+        module: &Module,
+        model: &mut Model<'_>,
+        ranges: Option<&Ranges<'_>>,
+        (low, high): (u64, u64),
+    ) -> bool {
+        self.computed.iter().all(|access| {
+            let last = high.checked_sub(access.size);
+            let address = access.address();
+            let reach = ranges.and_then(|ranges| self.reach(module, ranges, address, access.user.block()));
+            last.is_some_and(|last| {
+                reach.is_some_and(|it| low <= it.low && it.high <= last)
+                    || model.is_offset_within(address, self.start, (low, last), access.user.block())
+            })
+        })
     }
 
     /// The offsets that an address has in a block, if each index on the way there has an interval.

@@ -9,9 +9,10 @@ use crate::legalize::{
     unrolling,
 };
 use crate::optimize::{
-    barriers, breaks, bulk, cells, checks, choices, constants, copies, fields, fills, idioms, inlining,
-    latches, llvm_passes, loads, matches, meetings, narrowing, panics, precondition, raising, registers,
-    reloads, selects, shared, slots, small_arrays, spaces, traps, unroll, whole_warps,
+    barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, elements, fields, fills,
+    idioms, inlining, latches, llvm_passes, loads, matches, meetings, narrowing, panics, precondition,
+    raising, recomputing, registers, reloads, selects, shared, slots, small_arrays, spaces, subslices, swaps,
+    traps, unroll, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -133,6 +134,10 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("clean-up", "Has LLVM simplify what those passes made", |it| llvm_passes::clean_up(&it.module))
         .in_release(),
+    pass("count-elements", "Counts the start of a subslice in elements, and not in bytes", |it| {
+        it.hot_functions().for_each(subslices::count_elements)
+    })
+    .in_release(),
     pass("split-slots", "Takes the fields beside an array off the stack", |it| {
         it.hot_functions().for_each(|function| slots::split(&it.module, function));
     })
@@ -156,6 +161,10 @@ const OPTIMIZE: &[Pass] = &[
             it.hot_functions().for_each(|function| fills::drop_first_values(&it.module, function));
         },
     )
+    .in_release(),
+    pass("swap-moved", "Has two arrays trade places where one is moved into the other", |it| {
+        it.hot_functions().for_each(|function| swaps::swap_moved(&it.module, function));
+    })
     .in_release(),
     pass("constant-powers", "Multiplies out `powi` with a constant exponent", |it| {
         it.hot_functions().for_each(idioms::powers::expand)
@@ -211,6 +220,10 @@ const OPTIMIZE: &[Pass] = &[
         it.functions_with_checks().into_iter().for_each(checks::sinking::into_slow_loops);
     })
     .in_release(),
+    pass("load-fields-early", "Loads a field where its element is first read", |it| {
+        it.hot_functions().for_each(|function| elements::load_early(&it.module, function));
+    })
+    .in_release(),
     pass("load-fields-together", "Loads the fields of an aligned element at once", |it| {
         it.hot_functions().for_each(|function| fields::load_together(&it.module, function));
     })
@@ -256,6 +269,10 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(idioms::distances::shorten)
     })
     .in_release(),
+    pass("byte-ranges", "Tests the range of a byte in 32 bits", |it| {
+        it.hot_functions().for_each(idioms::bytes::widen_tests)
+    })
+    .in_release(),
     pass("tiny-tables", "Shifts the entry of a tiny table out of one number", |it| {
         it.hot_functions().for_each(|function| idioms::tables::to_shifts(&it.module, function));
     })
@@ -290,6 +307,20 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("raise-arithmetic", "Moves arithmetic up to its loads, where that frees many registers", |it| {
         it.hot_functions().for_each(|function| raising::raise(&it.module, function));
+    })
+    .in_release(),
+    pass(
+        "recompute-indices",
+        "Computes indices again behind a loop, where that frees many registers",
+        |it| it.hot_functions().for_each(recomputing::behind_loops),
+    )
+    .in_release(),
+    pass("keep-starts", "Keeps the start of a subslice out of the loop that indexes it", |it| {
+        it.hot_functions().for_each(subslices::keep_starts)
+    })
+    .in_release(),
+    pass("step-last", "Steps a loop's counter at the end of a trip", |it| {
+        it.hot_functions().for_each(counters::step_last)
     })
     .in_release(),
     pass("arrange-meetings", "Leads early exits through the place where the other lanes meet", |it| {

@@ -89,8 +89,10 @@ impl Loaded {
         let device = self.module.device();
         let (a, b, places) =
             (device.upload(&input.a)?, device.upload(&input.b)?, device.upload(&input.places)?);
+        let records = device.upload(input.a.as_chunks::<10>().0)?;
         let mut output = device.upload(&vec![FILL; shape.size() * input.row + GUARD])?;
-        let call = kernel.call().input(&a).input(&b).input(&places).output_pointer(&mut output);
+        let call =
+            kernel.call().input(&a).input(&b).input(&places).input(&records).output_pointer(&mut output);
         let call =
             [input.row, input.n, input.x, input.y, input.s].into_iter().fold(call, |call, it| call.value(it));
         // SAFETY: the generator gives every kernel these parameters, and the output has a row for each thread.

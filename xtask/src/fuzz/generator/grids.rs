@@ -211,13 +211,18 @@ impl Writer {
     fn access(&mut self) -> String {
         let (index, slice) = (self.coordinate(), self.tape.pick(&["a", "a", "b"]));
         let total = "iter().fold(0u32, |all, &it| { tick!(); all.rotate_left(1) ^ it as u32 })";
-        match self.tape.weighted(&[12, 3, 3, 2, 1, 1, 2]) {
+        match self.tape.weighted(&[12, 3, 3, 2, 1, 1, 2, 2, 2]) {
             0 => observe(&format!("{slice}[{index}]"), "u32"),
             1 => format!("out[{index}] = sum;\n"),
             2 => observe(&index, "usize"),
             3 => observe(&format!("{slice}[{index}..][..{}].{total}", self.size()), "u32"),
             4 => observe(&format!("TABLE[{index}]"), "u32"),
             5 => observe(&format!("{index} as f32"), "f32"),
+            6 => {
+                let start = self.fill("I * n + 4 * J");
+                observe(&format!("places[{start}..][..4].{total}"), "u32")
+            }
+            7 => format!("let record = &records[{index}];\nif record[2] % 2 == 0 {{ out[0] = record[3] }}\n"),
             _ => {
                 let (skipped, count) = (self.tape.pick(&[0, 0, 1]), self.tape.pick(&[2, 4, 3]));
                 observe(&format!("{slice}[{skipped}..].as_chunks::<{count}>().0[{index}].{total}"), "u32")

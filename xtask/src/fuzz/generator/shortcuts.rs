@@ -15,6 +15,12 @@ impl Writer {
             Self::ring,
             Self::in_chunks,
             Self::distance,
+            Self::byte_classes,
+            Self::moved,
+            Self::pairs,
+            Self::column,
+            Self::record,
+            Self::next_record,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -114,5 +120,82 @@ impl Writer {
     fn distance(&mut self) -> String {
         let ty = self.tape.pick(&["u32", "i32"]);
         observe(&format!("(a[0] as {ty}).abs_diff(sum.wrapping_mul(0x9e37_79b9) as {ty})"), "u32")
+    }
+
+    fn byte_classes(&mut self) -> String {
+        let test = self.tape.pick(&[
+            "byte.is_ascii_digit()",
+            "!matches!(byte, 3..=9)",
+            "(byte as i8) < -64",
+            "byte as i8 > 6",
+            "byte.wrapping_add(200) > 203",
+            "(byte.wrapping_add(120) as i8) < 125",
+            "byte.wrapping_sub(250) < 12",
+        ]);
+        format!("for byte in a.iter().take(24).map(|&it| it as u8) {{ sum = mix(sum, ({test}) as u64) }}\n")
+    }
+
+    /// An array in memory that is moved into another, and may be read again.
+    fn moved(&mut self) -> String {
+        let (ty, length) = self.tape.pick(&[("u32", 40), ("u8", 96), ("u64", 20), ("u16", 37)]);
+        let after = self.tape.pick(&["", "", "sum ^= new[sum as usize % @] as u32;"]);
+        let end = self.tape.pick(&[
+            "sum = mix(sum, old[x % @] as u64)",
+            "for (it, &word) in old.into_iter().zip(a) { sum = mix(sum, it as u64 + word as u64) }",
+        ]);
+        let code = format!(
+            "let mut old = [3 as $; @];\nfor &word in a.iter().take(5) {{\nlet mut new = [word as $; @];\n\
+             for k in 0..n {{ tick!(); new[(k + word as usize) % @] ^= old[(3 * k + word as usize) % @] >> 1 }}\n\
+             old = new;\nold[word as usize % @] ^= 9;\n{after}\n}}\n{end};\n"
+        );
+        code.replace('$', ty).replace('@', &length.to_string())
+    }
+
+    /// An iterator whose states come round.
+    fn pairs(&mut self) -> String {
+        let outer =
+            self.tape.pick(&["(0..n)", "(x % 5..n).step_by(2)", "a.iter().map(|&it| it as usize % 9)"]);
+        let items = self.tape.pick(&["[k, k + s]", "[k, 2 * k, x % 7]", "[k + 1, 0, k, 4]"]);
+        let end = self.tape.pick(&["", "if sum % 16 == 3 { break }", "if at == 2 { continue } sum ^= 5;"]);
+        format!(
+            "for at in {outer}.flat_map(|k| {items}) {{\ntick!();\nsum = mix(sum, b[at] as u64);\n{end}\n}}\n"
+        )
+    }
+
+    /// The same indices ahead of a loop and behind it.
+    fn column(&mut self) -> String {
+        let at = self.tape.pick(&["k * n + x % 4", "k * s + n"]);
+        format!(
+            "let column: [u32; 14] = core::array::from_fn(|k| a[{at}]);\n\
+             for &place in places {{ tick!(); sum = mix(sum, place as u64) }}\n\
+             for k in 0..14 {{ sum = mix(sum, (column[k] ^ b[{at}] as u32) as u64) }}\n"
+        )
+    }
+
+    /// The fields of one element, in a loop or behind a branch.
+    fn record(&mut self) -> String {
+        let at = self.tape.pick(&["x % 3", "records.len().wrapping_sub(1)", "n / 2"]);
+        let far = self.tape.pick(&["record[9]", "record[x & 7]", "record[n]"]);
+        let code = self.tape.pick(&[
+            "for &place in places { tick!(); if place % 4 == 1 { sum ^= FAR + record[1] } sum += place }",
+            "if sum % 2 == 0 { out[0] = b[n] as u32 } sum ^= FAR;",
+            "if record[2] % 2 == 0 { out[0] = record[3] ^ record[1] } else { sum += FAR }",
+            "let few = &record[..record[1] as usize % 6]; \
+             for k in 0..n { tick!(); sum ^= few.iter().map(|it| it >> (k % 8)).sum::<u32>() }",
+        ]);
+        format!(
+            "let record = &records[{at}];\nsum = mix(sum, record[0] as u64);\n{}\n",
+            code.replace("FAR", far)
+        )
+    }
+
+    /// A loop reads a field of the next element, if there is one.
+    fn next_record(&mut self) -> String {
+        let field = self.tape.pick(&[10, 13]);
+        format!(
+            "for (at, record) in records.iter().enumerate().skip(x % 30) {{\nsum = mix(sum, record[0] as u64);\n\
+             for &place in places.iter().take(n) {{ if at + 1 + place as usize % 2 < records.len() {{\n\
+             sum ^= unsafe {{ *records.as_ptr().add(at).cast::<u32>().add({field}) }};\n}} }}\n}}\n"
+        )
     }
 }

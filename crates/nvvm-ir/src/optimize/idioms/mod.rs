@@ -1,5 +1,6 @@
 //! Gives everyday Rust the form that its C++ twin has, which is the one that later passes and libnvvm know.
 
+pub(crate) mod bytes;
 pub(crate) mod chunks;
 pub(crate) mod cursors;
 pub(crate) mod distances;

@@ -7,13 +7,18 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::intrinsic_name;
+use super::accesses::{Access, WIDEST, accesses, row_lengths};
 use crate::analysis::symbolic::{Model, Needs};
+use crate::analysis::{intrinsic_name, slices};
 use crate::llvm::{Attr, Block, Opcode, Slot, Value};
-use crate::optimize::checks::Check;
 
-/// The widest access of a GPU.
-const WIDEST: i128 = 16;
+/// With a parameter's number behind it, a string attribute of a kernel: what that is a multiple of in the fast body.
+const ALIGNED: &str = "fast-multiple-";
+
+/// The alignment that the fast body has asked of a buffer.
+pub(crate) fn fast_alignment(buffer: Value) -> Option<u64> {
+    buffer.param_owner().string_attr(&format!("{ALIGNED}{}", buffer.param_index()?))?.parse().ok()
+}
 
 #[derive(Default)]
 pub(super) struct Alignments {
@@ -23,10 +28,16 @@ pub(super) struct Alignments {
     pub(super) accesses: Vec<(Value, u32)>,
     /// The same for the operands of copies and fills.
     pub(super) ranges: Vec<(Value, usize, u32)>,
+    /// The loads that can then be joined with one in another block.
+    pub(super) fields: Vec<Value>,
 }
 
 impl Alignments {
-    pub(super) fn apply(&self) {
+    pub(super) fn apply(&self, kernel: Value) {
+        for (parameter, align) in &self.parameters {
+            kernel
+                .add_attr(Slot::Function, Attr::string(&format!("{ALIGNED}{parameter}"), &align.to_string()));
+        }
         self.accesses.iter().for_each(|&(access, align)| access.set_align(align));
         for &(call, operand, align) in &self.ranges {
             call.add_attr(Slot::Param(operand), Attr::int("align", align.into()));
@@ -43,6 +54,31 @@ impl Alignments {
         if kernel.attr(Slot::Param(parameter), "align").map_or(1, |it| it.int_value()) < align.into() {
             let required = self.parameters.entry(parameter).or_default();
             *required = align.max(*required);
+        }
+    }
+
+    /// Aligns the elements of each `&[T]` of which different regions load neighbouring fields, for `fields` to join those.
+    fn add_elements(&mut self, accesses: &[Access]) {
+        let Some(kernel) = accesses.first().map(|it| it.region.function()) else { return };
+        let (slices, mut firsts) = (slices(kernel), FxHashMap::default());
+        for access in accesses {
+            let slice =
+                slices.iter().find(|it| it.start == kernel.param(access.parameter) && it.readable_size > 0);
+            let Some(slice) = slice else { continue };
+            let (size, start) = (
+                1 << (WIDEST | i128::from(slice.readable_size)).trailing_zeros(),
+                access.offset.constant_term(),
+            );
+            let first =
+                *firsts.entry((access.parameter, access.moving(), start.div_euclid(size))).or_insert(access);
+            if size >= 4
+                && size > slice.align.into()
+                && first.region != access.region
+                && first.offset != access.offset
+            {
+                self.require(kernel, access.parameter, size as u32);
+                self.fields.push(access.instruction);
+            }
         }
     }
 
@@ -65,29 +101,17 @@ impl Alignments {
 }
 
 pub(super) fn plan(model: &mut Model<'_>, blocks: &[Block], needs: &mut Needs) -> Alignments {
-    // Blocks that only checks part are likely to become one.
-    let mut first_of = FxHashMap::default();
-    for &block in blocks {
-        let before = block
-            .predecessors()
-            .next()
-            .filter(|&it| block.predecessors().count() == 1 && Check::at(it).is_some());
-        first_of.insert(block, before.and_then(|it| first_of.get(&it).copied()).unwrap_or(block));
-    }
-    // The accesses of one kind that such blocks make to one aligned run of bytes.
+    let accesses = accesses(model, blocks);
+    let lengths = row_lengths(model, &accesses);
+    // The accesses of one kind that a region makes to one aligned run of bytes.
     let mut runs = IndexMap::<_, Vec<_>>::new();
-    for access in blocks.iter().flat_map(|block| block.instructions()) {
-        let Some(operand) = [Opcode::Load, Opcode::Store].iter().position(|&it| access.is(it)) else {
-            continue;
-        };
-        let address = access.is_simple().then(|| model.in_buffer(access.operand(operand as u32))).flatten();
-        let Some((parameter, offset, own)) = address else { continue };
-        let (constant, moving) = (offset.constant_term(), offset.plus(-offset.constant_term()));
-        let size = 1 << moving.terms().fold(WIDEST, |bits, term| bits | term.1).trailing_zeros();
-        let run = (first_of[&access.block()], operand, parameter, size, moving, constant.div_euclid(size));
-        runs.entry(run).or_default().push((access, constant.rem_euclid(size), own));
+    for it in &accesses {
+        let (size, constant) = (it.vector(model, &lengths), it.offset.constant_term());
+        let run = (it.region, it.is_load(), it.parameter, size, it.moving(), constant.div_euclid(size));
+        runs.entry(run).or_default().push((it.instruction, constant.rem_euclid(size), &it.needs));
     }
-    let mut plan = Alignments::default();
+    let mut plan = Alignments { parameters: lengths, ..Alignments::default() };
+    plan.add_elements(&accesses);
     blocks.iter().flat_map(|block| block.instructions()).for_each(|it| _ = plan.add_range(model, it, needs));
     for ((block, _, parameter, size, ..), run) in runs {
         let width = |access: Value| {

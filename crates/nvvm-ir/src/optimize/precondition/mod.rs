@@ -5,12 +5,14 @@
 //! body, which is the kernel as it was, and so panics exactly. The whole grid takes one of the two, so barriers and warp
 //! operations may be in both.
 
+mod accesses;
 mod alignment;
 mod countdown;
 mod indices;
 mod program;
 mod shape;
 
+pub(super) use alignment::fast_alignment;
 use countdown::Countdown;
 use program::Program;
 
@@ -61,7 +63,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     let alignments = alignment::plan(&mut model, &blocks, &mut needs);
     let precondition = model.precondition(&needs);
     let (warps, weight) = (whole_warps::Plan::if_likely(kernel, &blocks), |block| flow.weight(block));
-    let program = Program::new(&precondition, is_linear, &warps, &alignments.parameters);
+    let program = Program::new(kernel, &precondition, is_linear, &warps, &alignments.parameters);
 
     // What the fast body saves a thread, and what the thread does in all.
     let wide = plan.iter().filter(|it| it.0.ty() != Type::int(32)).map(|it| weight(it.0.block()));
@@ -70,6 +72,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     let removed = checks.iter().map(|it| 2 * weight(it.block));
     let joined = alignments.accesses.iter().map(|it| weight(it.0.block()));
     let joined = joined.chain(alignments.ranges.iter().map(|it| 4 * weight(it.0.block())));
+    let joined = joined.chain(alignments.fields.iter().map(|it| weight(it.block())));
     let by_shape = 8 * usize::from(is_linear) + warps.saving(weight);
     let saved = removed.chain(joined).chain(narrower).chain(wide).sum::<usize>() + by_shape;
     let work: usize = blocks.iter().map(|&block| weight(block) * block.instructions().count()).sum();
@@ -80,7 +83,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     for check in checks {
         check.block.terminator().set_operand(0, Value::bool(check.expected));
     }
-    alignments.apply();
+    alignments.apply(kernel);
     narrowing::convert_to_words(conversions);
     countdowns.iter().for_each(Countdown::apply);
     let (narrow, wide): (Vec<_>, Vec<_>) = plan.into_iter().partition(|it| it.0.ty() == Type::int(32));

@@ -49,6 +49,7 @@ pub(super) struct Program {
 
 impl Program {
     pub(super) fn new(
+        kernel: Value,
         precondition: &Precondition,
         is_linear: bool,
         warps: &whole_warps::Plan,
@@ -66,7 +67,8 @@ impl Program {
             all.map(|all| program.add(Step::NotNegative(all)));
         }
         for (&index, &align) in alignments {
-            program.require_multiple(Step::Parameter { index, offset: None, bits: 64 }, align);
+            let bits = kernel.param(index).ty().bits();
+            program.require_multiple(Step::Parameter { index, offset: None, bits }, align);
         }
         if !warps.is_empty() {
             program.require_multiple(register("ntid.x"), 32);

@@ -1,13 +1,17 @@
 //! Unrolling: where the user asks for it, and where it removes checks or frees an array from the stack.
 
+mod cycles;
+mod states;
+
 use rustc_hash::FxHashSet;
 
-use super::checks::copy::rename_edge;
 use super::checks::{Check, is_convergent};
+use super::elements::MOST_KEPT;
+use super::fields::is_step;
 use super::llvm_passes;
 use crate::analysis::{
-    Counter, Flow, Loop, Ranges, certain_trips, constant_trips, evaluate, intrinsic_name, returning_blocks,
-    table_bytes, walked_trips,
+    Counter, Flow, Loop, Ranges, certain_trips, constant_trips, evaluate, intrinsic_name, is_never_written,
+    is_tracked, returning_blocks, table_bytes,
 };
 use crate::intrinsics::UNROLL;
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
@@ -61,8 +65,10 @@ pub(crate) fn worthwhile(module: &Module, function: Value) {
         let has_constant_loops = request_worthwhile(module, function) || request_strided(function);
         if has_constant_loops {
             llvm_passes::unroll_requested(function);
-        } else if request_walked(module, function) {
+        } else if states::request_walked(module, function) {
             llvm_passes::unroll_requested(function);
+            llvm_passes::fold_states(function);
+        } else if states::spell_out_cycles(module, function) {
             llvm_passes::fold_states(function);
         } else if !unroll_bounded(module, function) {
             break;
@@ -109,49 +115,6 @@ fn request_strided(function: Value) -> bool {
     !counted.is_empty()
 }
 
-/// Asks for the loops to be unrolled that an iterator's constant states end, and says whether there are any.
-fn request_walked(module: &Module, function: Value) -> bool {
-    let flow = Flow::of(function);
-    let is_candidate = |target: &&Loop| {
-        flow.is_innermost(target)
-            && !target.has_unrolling_request()
-            && target.blocks.len() > 1
-            && constant_trips(&flow, target, MOST_TRIPS).is_none()
-    };
-    let affordable =
-        |target: &Loop| (FOLDING_BUDGET / target.instructions().count()).min(MOST_TRIPS as usize) as u32;
-    let loops = flow.loops.iter().filter(|it| flow.is_reducible() && is_candidate(it));
-    let counted: Vec<_> =
-        loops.filter_map(|it| Some((it, walked_trips(module, &flow, it, affordable(it))?))).collect();
-    // LLVM sees the count in a new latch, by which the loop never leaves.
-    let mut headers = Vec::new();
-    for (target, trips) in counted {
-        let (header, latch) = (target.header, target.latches[0]);
-        let (Some(entry), [edge]) =
-            (target.entry(), &Vec::from_iter(latch.successors().enumerate().filter(|it| it.1 == header))[..])
-        else {
-            continue;
-        };
-        let (last, never) = (latch.append_next(), function.append_block());
-        latch.terminator().set_successor(edge.0, last);
-        rename_edge(header, latch, last);
-        let count = Builder::before(header.start()).phi(Type::int(32), &[(Value::u32(1), entry)]);
-        let b = Builder::at_end(last);
-        count.add_incoming(b.add(count, Value::u32(1)), last);
-        b.cond_br(b.icmp(IntCmp::Ne, count, Value::u32(trips)), header, never);
-        Builder::at_end(never).unreachable();
-        headers.push(header);
-    }
-    if !headers.is_empty() {
-        Flow::of(function)
-            .loops
-            .iter()
-            .filter(|it| headers.contains(&it.header))
-            .for_each(|it| it.request_unrolling(0));
-    }
-    !headers.is_empty()
-}
-
 /// Unrolls the loops whose trips vary but are always few, and says whether there were any. Only LLVM can tell which they are.
 fn unroll_bounded(module: &Module, function: Value) -> bool {
     let flow = Flow::of(function);
@@ -159,7 +122,8 @@ fn unroll_bounded(module: &Module, function: Value) -> bool {
         flow.is_innermost(target)
             && !target.has_unrolling_request()
             && target.instructions().count() <= LARGEST_BOUNDED
-            && target.instructions().any(|it| indexes_small_array(module, it) && is_only_counted(&flow, it))
+            && (target.instructions().any(|it| indexes_small_array(module, it) && is_only_counted(&flow, it))
+                || rereads_few(&flow, target) == Some(true))
             && !target.instructions().any(is_convergent)
     };
     if flow.loops.iter().filter(is_candidate).inspect(|it| it.allow_unrolling()).count() == 0 {
@@ -169,6 +133,29 @@ fn unroll_bounded(module: &Module, function: Value) -> bool {
     let left = Flow::of(function).loops;
     left.iter().for_each(Loop::withdraw_allowance);
     left.len() < flow.loops.len()
+}
+
+/// Whether a loop loads the same few values on each trip of the loop around it. Unrolled, it can keep them in registers.
+fn rereads_few(flow: &Flow, target: &Loop) -> Option<bool> {
+    let (entry, test) = (target.entry()?, target.latches[0].terminator().condition()?);
+    let outer = flow.loop_of(entry).filter(|it| it.contains(target.header))?;
+    let is_fixed = |value: Value| !value.is_instruction() || !outer.contains(value.block());
+    let is_counter =
+        |index| Counter::of(target, index).is_some_and(|it| it.start.is_constant() && it.step == Some(1));
+    let is_same_each_time = |mut address: Value| {
+        while !is_fixed(address)
+            && is_step(&address)
+            && (address.operand(1).is_constant() || is_counter(address.operand(1)))
+        {
+            address = address.operand(0);
+        }
+        is_fixed(address) && is_never_written(address)
+    };
+    let loads = target.instructions().filter(|it| it.is(Opcode::Load) && !is_fixed(it.operand(0)));
+    let loads = loads.filter(|it| is_same_each_time(it.operand(0))).count() as u64;
+    let count = test.operands().find(|&it| loads > 0 && test.is(Opcode::ICmp) && is_fixed(it))?;
+    let count = if count.is_instruction() && count.is(Opcode::ZExt) { count.operand(0) } else { count };
+    Some(is_tracked(count) && Ranges::of(flow)?.at(count, entry)?.high <= MOST_KEPT / loads)
 }
 
 /// Asks for the constant loops that are worth it to be unrolled fully, and says whether there are any.
