@@ -15,6 +15,7 @@ mod batch_2;
 mod batch_20;
 mod batch_21;
 mod batch_22;
+mod batch_23;
 mod batch_3;
 mod batch_4;
 mod batch_5;
@@ -112,6 +113,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_20", kernels: batch_20::KERNELS, case: batch_20::case },
     Group { name: "batch_21", kernels: batch_21::KERNELS, case: batch_21::case },
     Group { name: "batch_22", kernels: batch_22::KERNELS, case: batch_22::case },
+    Group { name: "batch_23", kernels: batch_23::KERNELS, case: batch_23::case },
 ];
 
 impl Group {
