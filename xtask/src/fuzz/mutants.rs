@@ -204,7 +204,7 @@ const MUTANTS: &[Mutant] = &[
     },
     Mutant {
         name: "unroll ends a walk one trip early",
-        file: "optimize/unroll/mod.rs",
+        file: "optimize/unroll/states.rs",
         right: "(Value::u32(1), entry)",
         wrong: "(Value::u32(2), entry)",
     },
