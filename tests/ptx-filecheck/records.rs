@@ -93,3 +93,30 @@ pub fn behind_early_returns(rows: &[[u8; 12]], mut out: OutSlice<u32>) {
     };
     *out = code().unwrap_or(99);
 }
+
+// CHECK-LABEL: .entry skips_into_a_zip$fast
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn skips_into_a_zip(matrices: &[[[f32; 4]; 4]], mut out: OutSlice<[[f32; 4]; 4]>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    let mut matrix = matrices[i];
+    let pivot = matrix[0];
+    for (k, row) in matrix.iter_mut().enumerate() {
+        for (element, above) in row.iter_mut().zip(pivot).skip(k) {
+            *element -= 0.5 * above;
+        }
+    }
+    *out = matrix;
+}
+
+// CHECK-LABEL: .entry signed_rows$fast
+// CHECK-NOT: {{mul|mad}}.lo.s64
+// CHECK: {{mul|mad}}.wide.s32
+// CHECK-NOT: {{mul|mad}}.lo.s64
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn signed_rows(image: &[u8], rows: &[i32], mut out: OutSlice<u32>, width: usize) {
+    let Some((i, out)) = out.get_mut() else { return };
+    *out = rows.iter().filter(|&&row| row != 0).map(|&row| u32::from(image[row as usize * width + i])).sum();
+}

@@ -438,6 +438,10 @@ const EMIT: &[Pass] = &[
     pass("keep-loops-rolled", "Keeps ptxas from unrolling the loops that it may miscount", |it| {
         it.edit_ptx(ptx::keep_loops_rolled)
     }),
+    pass("shorten-products", "Multiplies two extended words in one instruction", |it| {
+        it.edit_ptx(ptx::shorten_products)
+    })
+    .in_release(),
     pass("separate-panics", "Does so again where libnvvm has copied a check", |it| {
         it.edit_ptx(ptx::separate_panics)
     })

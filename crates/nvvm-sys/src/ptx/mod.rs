@@ -6,6 +6,7 @@ mod flow;
 mod negation;
 mod order;
 mod panics;
+mod products;
 mod unrolling;
 mod version;
 
@@ -14,5 +15,6 @@ pub use entries::{FAST_ENTRY, PRECONDITION_MARK, add_fast_entries};
 pub use negation::widen_negations;
 pub use order::sort_variables;
 pub use panics::separate_panics;
+pub use products::shorten_products;
 pub use unrolling::{LARGE_STEP, keep_loops_rolled};
 pub use version::{OLDEST_VERSION, declare_oldest_version, version_of};

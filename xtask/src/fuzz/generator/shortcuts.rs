@@ -18,6 +18,7 @@ impl Writer {
             Self::byte_classes,
             Self::moved,
             Self::pairs,
+            Self::skipped,
             Self::column,
             Self::record,
             Self::next_record,
@@ -159,6 +160,16 @@ impl Writer {
         let end = self.tape.pick(&["", "if sum % 16 == 3 { break }", "if at == 2 { continue } sum ^= 5;"]);
         format!(
             "for at in {outer}.flat_map(|k| {items}) {{\ntick!();\nsum = mix(sum, b[at] as u64);\n{end}\n}}\n"
+        )
+    }
+
+    /// A loop whose first trip has a loop of its own.
+    fn skipped(&mut self) -> String {
+        let count = self.tape.pick(&["k", "k + 1", "n % 6"]);
+        format!(
+            "let mut row = [sum, 2, x as u32, 4];\nfor k in 0..3 {{\nlet old = row;\n\
+             for (it, other) in row.iter_mut().zip(old).skip({count}) {{ *it = mix(*it, other as u64 + b[k] as u64) }}\n\
+             }}\nsum = row.iter().fold(sum, |all, &it| mix(all, it as u64));\n"
         )
     }
 

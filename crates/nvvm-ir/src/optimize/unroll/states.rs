@@ -1,8 +1,8 @@
 //! Loops that an iterator's states steer, as those of `flat_map` and `chain` do.
 
-use super::{FOLDING_BUDGET, MOST_TRIPS, cycles, indexes_by, indexes_small_array};
+use super::{FOLDING_BUDGET, LARGEST_BOUNDED, MOST_TRIPS, cycles, indexes_by, indexes_small_array};
 use crate::analysis::{Flow, Loop, Walk, constant_trips, walk};
-use crate::llvm::{Builder, IntCmp, Module, Type, Value};
+use crate::llvm::{Builder, IntCmp, Module, Opcode, Type, Value};
 use crate::optimize::checks::copy::rename_edge;
 
 /// The most states that an iterator may go round.
@@ -24,24 +24,53 @@ fn walks<'a>(module: &Module, flow: &'a Flow) -> Vec<(&'a Loop, Walk)> {
 
 /// Spells out the loops that go over an array in a cycle of such states, and says whether there were any.
 pub(super) fn spell_out_cycles(module: &Module, function: Value) -> bool {
-    let is_worthwhile = |(target, walk): &(&Loop, Walk)| {
-        walk.again.is_some_and(|again| (2..=LONGEST_CYCLE).contains(&(walk.trips as usize - again)))
-            && target.instructions().any(|it| indexes_small_array(module, it) && indexes_by(it, target))
-    };
-    if !walks(module, &Flow::of(function)).iter().any(is_worthwhile) {
+    if worthwhile_cycles(module, &Flow::of(function)).is_empty() {
         return false;
     }
     function.run("loop-simplify,lcssa");
-    for (target, Walk { trips, again }) in
-        walks(module, &Flow::of(function)).into_iter().filter(is_worthwhile)
-    {
-        let goes_back_once = target.latches[0].successors().filter(|&it| it == target.header).count() == 1;
-        if let Some((entry, again)) = target.entry().zip(again).filter(|_| goes_back_once) {
-            cycles::spell_out(target, entry, (again, trips as usize));
-        }
+    for (target, trips) in worthwhile_cycles(module, &Flow::of(function)) {
+        let goes_back_once = target.header.predecessors().count() == 2;
+        target
+            .entry()
+            .filter(|_| goes_back_once)
+            .into_iter()
+            .for_each(|entry| cycles::spell_out(target, entry, trips));
     }
     function.run("unreachableblockelim,sccp");
     true
+}
+
+/// Loops of which none is in another, each with the trip at which its cycle starts and the one at which it starts again.
+fn worthwhile_cycles<'a>(module: &Module, flow: &'a Flow) -> Vec<(&'a Loop, (usize, usize))> {
+    let has_array = |target: &Loop| {
+        target.instructions().any(|it| indexes_small_array(module, it) && indexes_by(it, target))
+    };
+    let cycles = walks(module, flow)
+        .into_iter()
+        .filter_map(|(target, walk)| Some((target, (walk.again?, walk.trips as usize))));
+    let mut cycles = Vec::from_iter(cycles.filter(|(target, (again, trips))| {
+        (2..=LONGEST_CYCLE).contains(&(trips - again)) && has_array(target)
+    }));
+    for target in flow.loops.iter().filter(|it| flow.is_reducible() && skips_first(flow, it) && has_array(it))
+    {
+        if !cycles.iter().any(|(other, _)| other.contains(target.header) || target.contains(other.header)) {
+            cycles.push((target, (1, 2)));
+        }
+    }
+    cycles
+}
+
+/// Whether a short loop's first trip alone may take another way, which holds a loop. That of `skip` does.
+fn skips_first(flow: &Flow, target: &Loop) -> bool {
+    let flag = target
+        .header
+        .terminator()
+        .condition()
+        .filter(|it| it.is_instruction() && it.block() == target.header);
+    flag.is_some_and(|it| it.is(Opcode::Phi) && it.operands().all(Value::is_constant))
+        && !flow.is_innermost(target)
+        && !target.has_unrolling_request()
+        && target.instructions().nth(LARGEST_BOUNDED).is_none()
 }
 
 /// Asks for the loops to be unrolled that such states end, and says whether there are any.
