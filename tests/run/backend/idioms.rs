@@ -143,3 +143,66 @@ pub fn barriers_apart(out: *mut [u64]) {
     // SAFETY: each thread writes its own word.
     unsafe { *word(out, t as usize) = value.into() };
 }
+
+/// One item's source is the next one's target, though the two of each call never overlap.
+//> overlap_across_items
+#[kernel]
+pub fn overlap_across_items(_: *mut [u64]) {
+    fn mix(to: &mut u32, from: &u32) {
+        *to = to.wrapping_mul(31).wrapping_add(*from);
+    }
+    #[inline(never)]
+    fn mix_all(words: &mut [u32; 8], end: usize, [p, q]: [usize; 2], mix: impl Fn(&mut u32, &u32)) {
+        for (to, from) in (p..end).flat_map(|k| [(k & 1, p), (q, 7), (2, p)]) {
+            let [to, from] = words.get_disjoint_mut([to, from]).unwrap();
+            mix(to, from);
+        }
+    }
+    let mut words = [1, 2, 3, 4, 5, 6, 7, 8].map(opaque);
+    mix_all(&mut words, opaque(7), [opaque(4), opaque(4)], mix);
+    check!(words, [6177, 225, 559_806, 4, 156_899, 6, 7, 8]);
+}
+
+/// The array is the first thing in the kernel, and ends in either of its two places.
+//> moved_array arg=0300000000000000 arg=0500000000000000 expect=6
+//> moved_array arg=0200000000000000 arg=0500000000000000 expect=4
+#[kernel]
+pub fn moved_array(out: &[DeviceCell<u64>], rounds: usize, count: usize) {
+    fn step(state: &[u32; 200], count: usize) -> [u32; 200] {
+        let mut next = [0; 200];
+        for k in 0..count {
+            next[(k + 1) % 200] = state[k % 200] + 2;
+        }
+        next
+    }
+    let mut state = [0; 200];
+    for _ in 0..rounds {
+        state = step(&state, count);
+    }
+    out[0].store(state[count % 200].into());
+}
+
+//> latch_on_a_parameter
+#[kernel]
+pub fn latch_on_a_parameter(_: *mut [u64]) {
+    #[inline(never)]
+    fn total(words: &mut [u32], rounds: usize, again: bool) -> u32 {
+        let mut sum = 0;
+        for mut k in 0..rounds {
+            loop {
+                sum = 3 * sum + words[k];
+                words[k] = sum;
+                if sum % 8 == 0 {
+                    break;
+                }
+                k += 1;
+                words[k] ^= 1;
+                if !again {
+                    break;
+                }
+            }
+        }
+        sum
+    }
+    check!(total(&mut [opaque(1); 8], opaque(3), opaque(false)), 9);
+}

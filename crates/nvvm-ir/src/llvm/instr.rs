@@ -163,6 +163,11 @@ impl Value {
         }
     }
 
+    /// Removes the promise that this access overlaps none through some other references.
+    pub fn drop_scopes(self) {
+        ["alias.scope", "noalias"].into_iter().for_each(|kind| self.set_metadata(kind, None));
+    }
+
     pub fn is_volatile(self) -> bool {
         unsafe { LLVMGetVolatile(self.of_opcode(ACCESSES)) != 0 }
     }

@@ -112,7 +112,7 @@ fn swap(sides: [Side<'_>; 2], size: u64, align: u32, copies: &[Value]) {
     let start = Builder::before(code.expect("a block has an end"));
     // How far the target has moved up, and the source down: by nothing, or by an array.
     let (both, shift) = (start.alloca(Type::bytes(2 * size), align), start.alloca(word, 8));
-    start.store(Value::u64(0), shift, 8);
+    let start = Builder::before(start.store(Value::u64(0), shift, 8));
     for (is_source, (slot, offset)) in [false, true].into_iter().zip(sides) {
         for access in accesses(slot).filter(|it| !copies.contains(&it.user)) {
             let b = Builder::before(access.user);
@@ -121,7 +121,7 @@ fn swap(sides: [Side<'_>; 2], size: u64, align: u32, copies: &[Value]) {
                 b.offset(access.user.operand(access.operand), if is_source { b.neg(bytes) } else { bytes });
             access.user.set_operand(access.operand, address);
             // What was written through one reference may now be read through another.
-            ["alias.scope", "noalias"].into_iter().for_each(|kind| access.user.set_metadata(kind, None));
+            access.user.drop_scopes();
         }
         // The slot's old start may now lie before the new one's.
         let (mut pending, mut seen) = (vec![slot.start], FxHashSet::default());

@@ -165,7 +165,8 @@ const OPTIMIZE: &[Pass] = &[
     pass("swap-moved", "Has two arrays trade places where one is moved into the other", |it| {
         it.hot_functions().for_each(|function| swaps::swap_moved(&it.module, function));
     })
-    .in_release(),
+    // A debugger would look for each array in one place.
+    .only_if(|config| config.optimize && config.debug != DebugLevel::Full),
     pass("constant-powers", "Multiplies out `powi` with a constant exponent", |it| {
         it.hot_functions().for_each(idioms::powers::expand)
     })

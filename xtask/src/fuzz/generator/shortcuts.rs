@@ -157,7 +157,13 @@ impl Writer {
         let outer =
             self.tape.pick(&["(0..n)", "(x % 5..n).step_by(2)", "a.iter().map(|&it| it as usize % 9)"]);
         let items = self.tape.pick(&["[k, k + s]", "[k, 2 * k, x % 7]", "[k + 1, 0, k, 4]"]);
-        let end = self.tape.pick(&["", "if sum % 16 == 3 { break }", "if at == 2 { continue } sum ^= 5;"]);
+        let end = self.tape.pick(&[
+            "",
+            "if sum % 16 == 3 { break }",
+            "if at == 2 { continue } sum ^= 5;",
+            "fn add(to: &mut u32, from: &u32) { *to = to.rotate_left(3) ^ from } \
+             if let Ok([to, from]) = out.get_disjoint_mut([at % 4, x % 4]) { (add as fn(&mut u32, &u32))(to, from) }",
+        ]);
         format!(
             "for at in {outer}.flat_map(|k| {items}) {{\ntick!();\nsum = mix(sum, b[at] as u64);\n{end}\n}}\n"
         )

@@ -83,3 +83,18 @@ pub(crate) fn rename_edge(block: Block, old: Block, new: Block) {
         phi.replace_with(Builder::before(phi).phi(phi.ty(), &edges));
     }
 }
+
+/// Whether an instruction is assembly with a label or a declaration outside braces, which may stand only once.
+pub(crate) fn declares_name(instruction: Value) -> bool {
+    if !instruction.calls_asm() {
+        return false;
+    }
+    let mut depth = 0;
+    let is_outside = |&letter: &char| {
+        depth += i32::from(letter == '{') - i32::from(letter == '}');
+        depth <= 0
+    };
+    let text: String = instruction.callee().asm_text().chars().filter(is_outside).collect();
+    text.replace("::", "").contains(':')
+        || text.split([';', '\n', '}']).any(|it| it.trim_start().starts_with('.'))
+}

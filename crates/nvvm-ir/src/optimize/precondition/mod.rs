@@ -17,7 +17,7 @@ use countdown::Countdown;
 use program::Program;
 
 use super::checks::Check;
-use super::checks::copy::{Copies, rename_edge};
+use super::checks::copy::{Copies, declares_name, rename_edge};
 use super::{llvm_passes, narrowing, whole_warps};
 use crate::analysis::Flow;
 use crate::analysis::symbolic::{Input, Model, Needs, Precondition, Uniform};
@@ -124,21 +124,6 @@ pub(crate) fn pays_on_device(kernel: Value) -> Option<bool> {
 /// The steps of a kernel's precondition, as the host gets them.
 pub(crate) fn stored(kernel: Value) -> Option<String> {
     kernel.string_attr(STORED)
-}
-
-/// Whether an instruction is assembly with a label or a declaration outside braces, which may stand only once.
-fn declares_name(instruction: Value) -> bool {
-    if !instruction.calls_asm() {
-        return false;
-    }
-    let mut depth = 0;
-    let is_outside = |&letter: &char| {
-        depth += i32::from(letter == '{') - i32::from(letter == '}');
-        depth <= 0
-    };
-    let text: String = instruction.callee().asm_text().chars().filter(is_outside).collect();
-    text.replace("::", "").contains(':')
-        || text.split([';', '\n', '}']).any(|it| it.trim_start().starts_with('.'))
 }
 
 /// Puts the kernel's body and a copy of it behind a branch, and returns the call that is to decide that.

@@ -38,7 +38,11 @@ fn copy(target: &Loop) -> Body {
     for &block in &target.blocks {
         let b = Builder::at_end(blocks[&block]);
         values.0.extend(block.phis().map(|phi| (phi, b.phi(phi.ty(), &[]))));
-        block.instructions().filter(|it| !it.is(Opcode::Phi)).for_each(|it| _ = values.instruction(&b, it));
+        // References that do not overlap in one trip may well overlap those of the next.
+        block
+            .instructions()
+            .filter(|it| !it.is(Opcode::Phi))
+            .for_each(|it| values.instruction(&b, it).drop_scopes());
     }
     for &block in &target.blocks {
         for (index, next) in block.successors().enumerate().filter(|it| it.1 != target.header) {

@@ -3,6 +3,8 @@
 mod cycles;
 mod states;
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use super::checks::{Check, is_convergent};
@@ -118,12 +120,13 @@ fn request_strided(function: Value) -> bool {
 /// Unrolls the loops whose trips vary but are always few, and says whether there were any. Only LLVM can tell which they are.
 fn unroll_bounded(module: &Module, function: Value) -> bool {
     let flow = Flow::of(function);
+    let ranges = LazyCell::new(|| Ranges::of(&flow));
     let is_candidate = |target: &&Loop| {
         flow.is_innermost(target)
             && !target.has_unrolling_request()
             && target.instructions().count() <= LARGEST_BOUNDED
             && (target.instructions().any(|it| indexes_small_array(module, it) && is_only_counted(&flow, it))
-                || rereads_few(&flow, target) == Some(true))
+                || rereads_few(&flow, target, || ranges.as_ref()) == Some(true))
             && !target.instructions().any(is_convergent)
     };
     if flow.loops.iter().filter(is_candidate).inspect(|it| it.allow_unrolling()).count() == 0 {
@@ -136,7 +139,7 @@ fn unroll_bounded(module: &Module, function: Value) -> bool {
 }
 
 /// Whether a loop loads the same few values on each trip of the loop around it. Unrolled, it can keep them in registers.
-fn rereads_few(flow: &Flow, target: &Loop) -> Option<bool> {
+fn rereads_few<'a>(flow: &Flow, target: &Loop, ranges: impl Fn() -> Option<&'a Ranges<'a>>) -> Option<bool> {
     let (entry, test) = (target.entry()?, target.latches[0].terminator().condition()?);
     let outer = flow.loop_of(entry).filter(|it| it.contains(target.header))?;
     let is_fixed = |value: Value| !value.is_instruction() || !outer.contains(value.block());
@@ -153,9 +156,9 @@ fn rereads_few(flow: &Flow, target: &Loop) -> Option<bool> {
     };
     let loads = target.instructions().filter(|it| it.is(Opcode::Load) && !is_fixed(it.operand(0)));
     let loads = loads.filter(|it| is_same_each_time(it.operand(0))).count() as u64;
-    let count = test.operands().find(|&it| loads > 0 && test.is(Opcode::ICmp) && is_fixed(it))?;
+    let count = (loads > 0 && test.is(Opcode::ICmp)).then(|| test.operands().find(|&it| is_fixed(it)))??;
     let count = if count.is_instruction() && count.is(Opcode::ZExt) { count.operand(0) } else { count };
-    Some(is_tracked(count) && Ranges::of(flow)?.at(count, entry)?.high <= MOST_KEPT / loads)
+    Some(is_tracked(count) && ranges()?.at(count, entry)?.high <= MOST_KEPT / loads)
 }
 
 /// Asks for the constant loops that are worth it to be unrolled fully, and says whether there are any.

@@ -3,7 +3,7 @@
 use super::{FOLDING_BUDGET, LARGEST_BOUNDED, MOST_TRIPS, cycles, indexes_by, indexes_small_array};
 use crate::analysis::{Flow, Loop, Walk, constant_trips, walk};
 use crate::llvm::{Builder, IntCmp, Module, Opcode, Type, Value};
-use crate::optimize::checks::copy::rename_edge;
+use crate::optimize::checks::copy::{declares_name, rename_edge};
 
 /// The most states that an iterator may go round.
 const LONGEST_CYCLE: usize = 10;
@@ -57,6 +57,7 @@ fn worthwhile_cycles<'a>(module: &Module, flow: &'a Flow) -> Vec<(&'a Loop, (usi
             cycles.push((target, (1, 2)));
         }
     }
+    cycles.retain(|(target, _)| !target.instructions().any(declares_name));
     cycles
 }
 
