@@ -188,7 +188,8 @@ pub fn latch_on_a_parameter(_: *mut [u64]) {
     #[inline(never)]
     fn total(words: &mut [u32], rounds: usize, again: bool) -> u32 {
         let mut sum = 0;
-        for mut k in 0..rounds {
+        for round in 0..rounds {
+            let mut k = round;
             loop {
                 sum = 3 * sum + words[k];
                 words[k] = sum;
