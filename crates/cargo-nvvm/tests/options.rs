@@ -254,7 +254,7 @@ fn the_module_is_dumped_around_the_passes_named() {
     assert_only_first_has("RUST_STACK_BYTES", &after, &before);
 
     let all = dumps("--dump-after all");
-    assert!(all[0].ends_with("01-lower.after.ll"), "{all:?}");
+    assert!(all[0].ends_with("001-lower.after.ll"), "{all:?}");
     // No pass sees the signatures.
     let ptx = folder.read("k.ptx");
     let code: String = ptx.split_inclusive('\n').filter(|line| !line.contains("RUST_SIGNATURES")).collect();

@@ -60,7 +60,7 @@ fn run(mut unit: Unit<'_>, first_stage: usize) -> Result<Output, Vec<Problem>> {
         }
         let _span = info_span!("stage", name = stage.name).entered();
         if options.dump_before.iter().any(|name| name == stage.name) {
-            unit.dump(&format!("{:02}-{}.before", number + 1, stage.name));
+            unit.dump(&format!("{:03}-{}.before", number + 1, stage.name));
         }
         for pass in stage.passes {
             number += 1;
@@ -69,7 +69,7 @@ fn run(mut unit: Unit<'_>, first_stage: usize) -> Result<Output, Vec<Problem>> {
             }
             let dump = |unit: &mut Unit<'_>, names: &[String], moment: &str| {
                 if names.iter().any(|name| name == ALL || name == pass.name) {
-                    unit.dump(&format!("{number:02}-{}.{moment}", pass.name));
+                    unit.dump(&format!("{number:03}-{}.{moment}", pass.name));
                 }
             };
             dump(&mut unit, &options.dump_before, "before");
@@ -80,7 +80,7 @@ fn run(mut unit: Unit<'_>, first_stage: usize) -> Result<Output, Vec<Problem>> {
             }
         }
         if options.dump_after.iter().any(|name| name == stage.name) {
-            unit.dump(&format!("{number:02}-{}.after", stage.name));
+            unit.dump(&format!("{number:03}-{}.after", stage.name));
         }
         if stage.name == "optimize" {
             unit.keep_bitcode();
