@@ -210,7 +210,7 @@ impl Writer {
     fn next_record(&mut self) -> String {
         let field = self.tape.pick(&[10, 13]);
         format!(
-            "for (at, record) in records.iter().enumerate().skip(x % 30) {{\nsum = mix(sum, record[0] as u64);\n\
+            "for at in x % 3..records.len() {{\nsum = mix(sum, records[at][0] as u64);\n\
              for &place in places.iter().take(n) {{ if at + 1 + place as usize % 2 < records.len() {{\n\
              sum ^= unsafe {{ *records.as_ptr().add(at).cast::<u32>().add({field}) }};\n}} }}\n}}\n"
         )
