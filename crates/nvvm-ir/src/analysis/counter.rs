@@ -25,7 +25,8 @@ impl Counter {
     }
 }
 
-fn plus_constant(value: Value) -> Option<(Value, i128)> {
+/// The two terms of a sum with a constant.
+pub(crate) fn plus_constant(value: Value) -> Option<(Value, i128)> {
     let is_sum = value.is_instruction() && value.is(Opcode::Add);
     is_sum.then(|| Some((value.operand(0), value.operand(1).as_int()?))).flatten()
 }

@@ -5,7 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Flow, Interval, Term, comparison, intrinsic_name, special_register, tables, terms};
+use super::{
+    Flow, Interval, Term, comparison, intrinsic_name, plus_constant, special_register, tables, terms,
+};
 use crate::intrinsics::SMALL_PARAMETER;
 use crate::llvm::{Block, IntCmp, Opcode, Value};
 
@@ -72,13 +74,8 @@ fn relations(held: Vec<Term>) -> impl Iterator<Item = (Value, IntCmp, Value)> {
     all.into_iter().flat_map(both_ways)
 }
 
-fn plus_constant(value: Value) -> (Value, u64) {
-    let constant =
-        (value.is_instruction() && value.is(Opcode::Add)).then(|| value.operand(1).as_uint()).flatten();
-    constant.map_or((value, 0), |constant| (value.operand(0), constant as u64))
-}
-
-fn unextended(value: Value) -> Value {
+/// What a `zext` extends, or else the value itself.
+pub(crate) fn unextended(value: Value) -> Value {
     if value.is_instruction() && value.is(Opcode::ZExt) { value.operand(0) } else { value }
 }
 
@@ -255,13 +252,12 @@ impl<'a> Ranges<'a> {
             )
         };
         // LLVM may compare a number, and pass on one that differs from it by a constant.
-        let ((base, offset), bits) = (plus_constant(value), value.ty().bits());
-        let mut relatives = held
-            .iter()
-            .map(|it| it.0)
-            .filter(|&it| it != value && !it.is_constant() && plus_constant(it).0 == base);
+        let split = |it: Value| plus_constant(it).map_or((it, 0), |(base, offset)| (base, offset as u64));
+        let ((base, offset), bits) = (split(value), value.ty().bits());
+        let mut relatives =
+            held.iter().map(|it| it.0).filter(|&it| it != value && !it.is_constant() && split(it).0 == base);
         relatives.try_fold(bounded(value)?, |interval, relative| {
-            let shift = offset.wrapping_sub(plus_constant(relative).1) & Interval::full(bits).high;
+            let shift = offset.wrapping_sub(split(relative).1) & Interval::full(bits).high;
             interval.meet(bounded(relative)?.binary(Opcode::Add, Interval::new(shift, shift), bits))
         })
     }

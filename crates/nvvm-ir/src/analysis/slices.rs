@@ -1,8 +1,9 @@
 //! The slices that a kernel is given.
 
+use super::unextended;
 use crate::SLICES;
 use crate::intrinsics::SMALL_PARAMETER;
-use crate::llvm::{Opcode, Slot, Value};
+use crate::llvm::{Slot, Value};
 
 /// A slice parameter. Its length is at most `isize::MAX`.
 pub(crate) struct Slice {
@@ -16,7 +17,7 @@ pub(crate) struct Slice {
 
 /// The parameter that a value stands for in a kernel's fast body, or else the value itself.
 pub(crate) fn original_parameter(value: Value) -> Value {
-    let narrow = if value.is_instruction() && value.is(Opcode::ZExt) { value.operand(0) } else { value };
+    let narrow = unextended(value);
     let is_small = narrow.called_function().is_some_and(|callee| callee.name().starts_with(SMALL_PARAMETER));
     if is_small { narrow.operand(0) } else { value }
 }

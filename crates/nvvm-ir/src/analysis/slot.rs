@@ -76,6 +76,14 @@ impl Slot {
         let copies_to_itself = users.len() < slot.fixed.len() + slot.computed.len();
         (!slot.computed.is_empty() && !copies_to_itself).then_some(slot)
     }
+
+    pub(crate) fn accesses(&self) -> impl Iterator<Item = Access> {
+        self.fixed.iter().map(|it| it.0).chain(self.computed.iter().copied())
+    }
+}
+
+pub(crate) fn is_lifetime_mark(instruction: Value) -> bool {
+    intrinsic_name(instruction).is_some_and(|name| name.starts_with("lifetime."))
 }
 
 impl Access {

@@ -4,7 +4,7 @@
 //!
 //! A slot that only this copy writes, and whose address goes nowhere, always holds what the constant does.
 
-use crate::analysis::{Slot, intrinsic_name};
+use crate::analysis::{Slot, intrinsic_name, is_lifetime_mark};
 use crate::llvm::{Builder, Module, Opcode, Type, Value, ValueKind};
 
 pub(crate) fn read_in_place(module: &Module, function: Value) {
@@ -53,7 +53,7 @@ fn whole_variable(address: Value) -> Option<Value> {
 /// Lists the offsets from an address, the marks of its lifetime, and the copy that fills it.
 fn is_only_read(address: Value, filler: Value, uses: &mut Vec<Value>) -> bool {
     address.users().all(|user| {
-        let is_mark = intrinsic_name(user).is_some_and(|name| name.starts_with("lifetime."));
+        let is_mark = is_lifetime_mark(user);
         uses.extend((user == filler || is_mark || user.is(Opcode::Gep)).then_some(user));
         match user.opcode() {
             Some(Opcode::Load) => user.is_simple(),

@@ -62,8 +62,8 @@ fn fates(module: &Module, flow: &Flow, slot: &Slot, target: &Loop) -> Option<Vec
         Some(())
     };
 
-    let all = slot.fixed.iter().map(|it| it.0).chain(slot.computed.iter().copied());
-    let (mut inside, outside): (Vec<_>, Vec<_>) = all.partition(|it| target.contains(it.user.block()));
+    let (mut inside, outside): (Vec<_>, Vec<_>) =
+        slot.accesses().partition(|it| target.contains(it.user.block()));
     for access in outside.into_iter().filter(|it| !it.is_write() && !flow.dominates(end, it.user.block())) {
         mark(access, slot.fixed.iter().find(|it| it.0.user == access.user)?.1.into())?;
     }

@@ -4,6 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fields::is_step;
 use crate::analysis::{Flow, Ranges, intrinsic_name, is_tracked};
 use crate::llvm::{Block, Builder, Opcode, Type, TypeKind, Value};
 
@@ -58,7 +59,7 @@ pub(crate) fn narrow(function: Value) {
     let switches: Vec<_> = instructions().filter(|it| it.is(Opcode::Switch)).filter(fits).collect();
     let narrowed: FxHashSet<_> = plan.iter().map(|it| it.0).collect();
     let has_small_index = |&address: &Value| {
-        address.is(Opcode::Gep) && address.operand_count() == 2 && {
+        is_step(&address) && {
             let index = address.operand(1);
             (is_wide_sum(index) || is_extended_before(index, address))
                 && !narrowed.contains(&index)

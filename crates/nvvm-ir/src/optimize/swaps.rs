@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::llvm_passes;
 use crate::analysis::symbolic::Model;
-use crate::analysis::{Access, Flow, Ranges, Slot, intrinsic_name};
+use crate::analysis::{Flow, Ranges, Slot, is_lifetime_mark};
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
 
 /// A shorter copy costs less than adding to each address.
@@ -66,14 +66,6 @@ pub(crate) fn swap_moved(module: &Module, function: Value) {
     }
 }
 
-fn accesses(slot: &Slot) -> impl Iterator<Item = Access> {
-    slot.fixed.iter().map(|it| it.0).chain(slot.computed.iter().copied())
-}
-
-fn is_lifetime_mark(instruction: Value) -> bool {
-    intrinsic_name(instruction).is_some_and(|name| name.starts_with("lifetime."))
-}
-
 /// Whether an address cannot be that of anything else.
 fn is_only_in(slot: &Slot, address: Value) -> bool {
     let (mut pending, mut seen) = (vec![address], FxHashSet::from_iter([slot.start]));
@@ -91,7 +83,7 @@ fn is_only_in(slot: &Slot, address: Value) -> bool {
 
 /// Whether anything may read what a slot held at an instruction.
 fn is_read_after(slot: &Slot, instruction: Value) -> bool {
-    let reads = FxHashSet::from_iter(accesses(slot).filter(|it| !it.is_write()).map(|it| it.user));
+    let reads = FxHashSet::from_iter(slot.accesses().filter(|it| !it.is_write()).map(|it| it.user));
     let (mut pending, mut seen) = (Vec::from_iter(instruction.next()), FxHashSet::default());
     while let Some(first) = pending.pop() {
         let rest = std::iter::successors(Some(first), |it| it.next());
@@ -114,7 +106,7 @@ fn swap(sides: [Side<'_>; 2], size: u64, align: u32, copies: &[Value]) {
     let (both, shift) = (start.alloca(Type::bytes(2 * size), align), start.alloca(word, 8));
     let start = Builder::before(start.store(Value::u64(0), shift, 8));
     for (is_source, (slot, offset)) in [false, true].into_iter().zip(sides) {
-        for access in accesses(slot).filter(|it| !copies.contains(&it.user)) {
+        for access in slot.accesses().filter(|it| !copies.contains(&it.user)) {
             let b = Builder::before(access.user);
             let bytes = b.load(word, shift, 8);
             let address =

@@ -34,17 +34,24 @@ impl Copies {
         }
     }
 
-    /// Copies blocks, each of which comes after those that dominate it and is entered only from the others, but for
-    /// the first. Returns the copy of that.
-    pub(crate) fn region(&mut self, order: &[Block]) -> Block {
+    /// Copies blocks, each of which comes after those that dominate it. The copies' phis are empty, and their branches
+    /// still lead where the originals do.
+    pub(crate) fn blocks(&mut self, order: &[Block]) -> FxHashMap<Block, Block> {
         let blocks: FxHashMap<_, _> = order.iter().map(|&it| (it, it.function().append_block())).collect();
         for &block in order {
             let b = Builder::at_end(blocks[&block]);
             self.0.extend(block.phis().map(|phi| (phi, b.phi(phi.ty(), &[]))));
             for instruction in block.instructions().filter(|it| !it.is(Opcode::Phi)) {
-                b.set_location(instruction.location());
                 self.instruction(&b, instruction);
             }
+        }
+        blocks
+    }
+
+    /// Copies such blocks if each is entered only from the others, but for the first. Returns the copy of that.
+    pub(crate) fn region(&mut self, order: &[Block]) -> Block {
+        let blocks = self.blocks(order);
+        for &block in order {
             for (index, next) in block.successors().enumerate() {
                 blocks[&block].terminator().set_successor(index, blocks[&next]);
             }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::deferral::narrowed;
 use super::{Check, can_speculate, comparison, is_convergent, without_flags};
-use crate::analysis::{Flow, Slice, original_parameter, slices};
+use crate::analysis::{Flow, Slice, original_parameter, slices, unextended};
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Value};
 use crate::optimize::fields::readable_element;
 
@@ -24,10 +24,6 @@ pub(super) struct Hoisting<'a> {
     slices: Vec<Slice>,
     /// For an index and a length, the blocks from which on a merged test has shown that the one is below the other.
     tested: FxHashMap<(Value, Value), Vec<Block>>,
-}
-
-fn unextended(index: Value) -> Value {
-    if index.is_instruction() && index.is(Opcode::ZExt) { index.operand(0) } else { index }
 }
 
 impl<'a> Hoisting<'a> {

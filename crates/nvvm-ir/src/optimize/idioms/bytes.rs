@@ -2,6 +2,7 @@
 //!
 //! A GPU has no arithmetic of 8 bits, and would mask the difference from the range's start, or extend the byte's sign.
 
+use crate::analysis::plus_constant;
 use crate::llvm::{Builder, IntCmp, Opcode, Type, Value};
 
 pub(crate) fn widen_tests(function: Value) {
@@ -21,9 +22,7 @@ pub(crate) fn widen_tests(function: Value) {
 /// A byte, a range of unsigned values that starts above 0, and whether the comparison holds inside that or outside.
 fn range(test: Value) -> Option<(Value, u32, u32, bool)> {
     let (left, bound) = (test.operand(0), test.operand(1).as_uint()? as u8);
-    let is_sum = left.is_instruction() && left.is(Opcode::Add);
-    let added = is_sum.then(|| left.operand(1).as_uint()).flatten();
-    let (byte, added) = added.map_or((left, 0), |added| (left.operand(0), added as u8));
+    let (byte, added) = plus_constant(left).map_or((left, 0), |(byte, added)| (byte, added as u8));
     let (least, is_below, extra) = match test.int_cmp() {
         IntCmp::Ult => (0u8, true, 0),
         IntCmp::Ugt => (0, false, 1),

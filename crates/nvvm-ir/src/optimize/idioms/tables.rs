@@ -2,6 +2,7 @@
 
 use crate::analysis::{Origin, origin, table_bytes};
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
+use crate::optimize::fields::is_step;
 
 pub(crate) fn to_shifts(module: &Module, function: Value) {
     let is_load = |it: &Value| it.is(Opcode::Load) && it.is_simple() && it.ty().is_int();
@@ -10,8 +11,7 @@ pub(crate) fn to_shifts(module: &Module, function: Value) {
 
 fn shift(module: &Module, load: Value) -> Option<()> {
     let (address, size) = (load.operand(0), module.size_of(load.ty()) as usize);
-    let is_entry = address.is_instruction() && address.is(Opcode::Gep) && address.operand_count() == 2;
-    if !is_entry
+    if !is_step(&address)
         || size > 8
         || load.ty().bits() as usize != 8 * size
         || module.size_of(address.gep_type()) != size as u64

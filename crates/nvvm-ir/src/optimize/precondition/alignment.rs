@@ -108,17 +108,14 @@ pub(super) fn plan(model: &mut Model<'_>, blocks: &[Block], needs: &mut Needs) -
     for it in &accesses {
         let (size, constant) = (it.vector(model, &lengths), it.offset.constant_term());
         let run = (it.region, it.is_load(), it.parameter, size, it.moving(), constant.div_euclid(size));
-        runs.entry(run).or_default().push((it.instruction, constant.rem_euclid(size), &it.needs));
+        runs.entry(run).or_default().push((it, constant.rem_euclid(size)));
     }
     let mut plan = Alignments { parameters: lengths, ..Alignments::default() };
     plan.add_elements(&accesses);
     blocks.iter().flat_map(|block| block.instructions()).for_each(|it| _ = plan.add_range(model, it, needs));
     for ((block, _, parameter, size, ..), run) in runs {
-        let width = |access: Value| {
-            if access.is(Opcode::Load) { access.ty() } else { access.operand(0).ty() }.bits() / 8
-        };
         let is_used =
-            |byte: i128| run.iter().any(|it| (it.1..it.1 + i128::from(width(it.0))).contains(&byte));
+            |byte: i128| run.iter().any(|it| (it.1..it.1 + i128::from(it.0.width())).contains(&byte));
         // libnvvm would load all that an alignment allows, which may lie past the slice's end.
         let align = |place: i128| {
             let used = (place..size).take_while(|&byte| is_used(byte)).count().max(1);
@@ -128,15 +125,15 @@ pub(super) fn plan(model: &mut Model<'_>, blocks: &[Block], needs: &mut Needs) -
             run.iter().any(|other| other.1 > place && other.1 < place + i128::from(align(place)))
         };
         // An array of bytes that LLVM loads as one word would otherwise be taken apart again.
-        let gains = |access: Value, place| has_follower(place) || access.align() < width(access);
-        let leaders = run.iter().filter(|it| align(it.1) > it.0.align() && gains(it.0, it.1));
+        let gains = |it: &Access, place| has_follower(place) || it.instruction.align() < it.width();
+        let leaders = run.iter().filter(|it| align(it.1) > it.0.instruction.align() && gains(it.0, it.1));
         if leaders.count() == 0 {
             continue;
         }
         plan.require(block.function(), parameter, size as u32);
-        for (access, place, own) in &run {
-            needs.add(own);
-            plan.accesses.push((*access, align(*place).max(access.align())));
+        for &(access, place) in &run {
+            needs.add(&access.needs);
+            plan.accesses.push((access.instruction, align(place).max(access.instruction.align())));
         }
     }
     plan

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Loop;
-use crate::llvm::{Block, Builder, Opcode};
+use crate::llvm::{Block, Builder, Value};
 use crate::optimize::checks::copy::{Copies, incoming_from, rename_edge};
 
 /// Replaces a loop in closed form, with one entry and one latch, by `trips` copies. The last leads back to the copy `again`.
@@ -32,18 +32,10 @@ type Body = (FxHashMap<Block, Block>, Copies);
 
 /// A copy of one trip, which nothing leads into.
 fn copy(target: &Loop) -> Body {
-    let function = target.header.function();
-    let blocks: FxHashMap<_, _> = target.blocks.iter().map(|&it| (it, function.append_block())).collect();
     let mut values = Copies::default();
-    for &block in &target.blocks {
-        let b = Builder::at_end(blocks[&block]);
-        values.0.extend(block.phis().map(|phi| (phi, b.phi(phi.ty(), &[]))));
-        // References that do not overlap in one trip may well overlap those of the next.
-        block
-            .instructions()
-            .filter(|it| !it.is(Opcode::Phi))
-            .for_each(|it| values.instruction(&b, it).drop_scopes());
-    }
+    let blocks = values.blocks(&target.blocks);
+    // References that do not overlap in one trip may well overlap those of the next.
+    blocks.values().flat_map(|block| block.instructions()).for_each(Value::drop_scopes);
     for &block in &target.blocks {
         for (index, next) in block.successors().enumerate().filter(|it| it.1 != target.header) {
             blocks[&block].terminator().set_successor(index, blocks.get(&next).copied().unwrap_or(next));

@@ -13,7 +13,7 @@ use super::fields::is_step;
 use super::llvm_passes;
 use crate::analysis::{
     Counter, Flow, Loop, Ranges, certain_trips, constant_trips, evaluate, intrinsic_name, is_never_written,
-    is_tracked, returning_blocks, table_bytes,
+    is_tracked, returning_blocks, table_bytes, unextended,
 };
 use crate::intrinsics::UNROLL;
 use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
@@ -157,7 +157,7 @@ fn rereads_few<'a>(flow: &Flow, target: &Loop, ranges: impl Fn() -> Option<&'a R
     let loads = target.instructions().filter(|it| it.is(Opcode::Load) && !is_fixed(it.operand(0)));
     let loads = loads.filter(|it| is_same_each_time(it.operand(0))).count() as u64;
     let count = (loads > 0 && test.is(Opcode::ICmp)).then(|| test.operands().find(|&it| is_fixed(it)))??;
-    let count = if count.is_instruction() && count.is(Opcode::ZExt) { count.operand(0) } else { count };
+    let count = unextended(count);
     Some(is_tracked(count) && ranges()?.at(count, entry)?.high <= MOST_KEPT / loads)
 }
 
