@@ -455,3 +455,119 @@ fail:
   call void @panic(i64 %index)
   unreachable
 }
+
+@cells = internal addrspace(3) global [20 x i32] undef
+@changing = internal global [20 x i32] zeroinitializer
+
+; A part of a slice must lie in the whole, and an index into shared memory is clamped to its array, in an arm too.
+; CHECK-LABEL: define {{.*}}@looks_up(
+; CHECK: call i64 @llvm.usub.sat.i64(i64 %len, i64 %first)
+; CHECK: phi i1 [ true,
+; CHECK: call i64 @llvm.umin.i64(
+; CHECK: ptr addrspace(3) @cells
+; CHECK: phi i1 [
+; CHECK: label %done, !llvm.loop
+define ptx_kernel void @looks_up(ptr noalias readonly %bytes, i64 %len, i64 %first, i64 %count, ptr %out) "slices"="0:1" {
+entry:
+  %start = getelementptr i8, ptr %bytes, i64 %first
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %sum = phi i32 [ 0, %entry ], [ %total, %latch ]
+  %at = getelementptr i8, ptr %start, i64 %i
+  %byte = load i8, ptr %at
+  %index = zext i8 %byte to i64
+  %is_wanted = icmp ne i32 %sum, 7
+  br i1 %is_wanted, label %check, label %latch
+check:
+  %fits = icmp ult i64 %index, 20
+  br i1 %fits, label %body, label %fail
+body:
+  %element = getelementptr i32, ptr addrspacecast (ptr addrspace(3) @cells to ptr), i64 %index
+  %value = load atomic i32, ptr %element unordered, align 4
+  br label %latch
+latch:
+  %more_sum = phi i32 [ 1, %loop ], [ %value, %body ]
+  %total = add i32 %sum, %more_sum
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  store i32 %total, ptr %out
+  ret void
+fail:
+  call void @panic(i64 %index)
+  unreachable
+}
+
+; Another thread may be writing the element that would be read instead.
+; CHECK-LABEL: define {{.*}}@reads_plainly(
+; CHECK-NOT: {{freeze|!llvm.loop}}
+define ptx_kernel void @reads_plainly(ptr noalias readonly %bytes, i64 %len, i64 %first, i64 %count, ptr %out) "slices"="0:1" {
+entry:
+  %start = getelementptr i8, ptr %bytes, i64 %first
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %sum = phi i32 [ 0, %entry ], [ %total, %latch ]
+  %at = getelementptr i8, ptr %start, i64 %i
+  %byte = load i8, ptr %at
+  %index = zext i8 %byte to i64
+  %is_wanted = icmp ne i32 %sum, 7
+  br i1 %is_wanted, label %check, label %latch
+check:
+  %fits = icmp ult i64 %index, 20
+  br i1 %fits, label %body, label %fail
+body:
+  %element = getelementptr i32, ptr addrspacecast (ptr addrspace(3) @cells to ptr), i64 %index
+  %value = load i32, ptr %element
+  br label %latch
+latch:
+  %more_sum = phi i32 [ 1, %loop ], [ %value, %body ]
+  %total = add i32 %sum, %more_sum
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  store i32 %total, ptr %out
+  ret void
+fail:
+  call void @panic(i64 %index)
+  unreachable
+}
+
+; CHECK-LABEL: define {{.*}}@reads_a_variable(
+; CHECK-NOT: {{freeze|!llvm.loop}}
+; CHECK: unreachable
+define ptx_kernel void @reads_a_variable(ptr noalias readonly %bytes, i64 %len, i64 %first, i64 %count, ptr %out) "slices"="0:1" {
+entry:
+  %start = getelementptr i8, ptr %bytes, i64 %first
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %sum = phi i32 [ 0, %entry ], [ %total, %latch ]
+  %at = getelementptr i8, ptr %start, i64 %i
+  %byte = load i8, ptr %at
+  %index = zext i8 %byte to i64
+  %is_wanted = icmp ne i32 %sum, 7
+  br i1 %is_wanted, label %check, label %latch
+check:
+  %fits = icmp ult i64 %index, 20
+  br i1 %fits, label %body, label %fail
+body:
+  %element = getelementptr i32, ptr @changing, i64 %index
+  %value = load i32, ptr %element
+  br label %latch
+latch:
+  %more_sum = phi i32 [ 1, %loop ], [ %value, %body ]
+  %total = add i32 %sum, %more_sum
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  store i32 %total, ptr %out
+  ret void
+fail:
+  call void @panic(i64 %index)
+  unreachable
+}

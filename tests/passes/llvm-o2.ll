@@ -87,3 +87,46 @@ after:
 done:
   ret void
 }
+
+; Nor is the work behind a join, though one arm decides the branch that follows it.
+; CHECK-LABEL: define {{.*}}@keeps_a_join(
+; CHECK: call void @work(
+; CHECK-NOT: {{@work\(|pseudoprobe}}
+; CHECK: ret void
+define ptx_kernel void @keeps_a_join(i32 %left) {
+entry:
+  %is_low = icmp ult i32 %left, 8
+  br i1 %is_low, label %refill, label %join
+refill:
+  call void @first()
+  br label %join
+join:
+  %now = phi i32 [ 32, %refill ], [ %left, %entry ]
+  call void @work(i32 %now)
+  %is_short = icmp ult i32 %now, 16
+  br i1 %is_short, label %again, label %done
+again:
+  call void @first()
+  br label %done
+done:
+  ret void
+}
+declare void @work(i32)
+
+; The stores of two arms do not become one through a choice of addresses, which would keep a caller's variables on the stack.
+; CHECK-LABEL: define {{.*}}@keeps_two_stores(
+; CHECK-NOT: phi ptr
+; CHECK: ret void
+define void @keeps_two_stores(i1 %c, ptr %left, ptr %right, i32 %x) {
+  br i1 %c, label %one, label %other
+one:
+  call void @first()
+  store i32 %x, ptr %left
+  br label %done
+other:
+  call void @work(i32 1)
+  store i32 %x, ptr %right
+  br label %done
+done:
+  ret void
+}

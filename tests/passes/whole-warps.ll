@@ -94,3 +94,57 @@ next:
 end:
   ret void
 }
+
+; A branch on the result of a collective parts no threads of its group.
+; CHECK-LABEL: define {{.*}}@a_warp_agrees(
+; CHECK-NOT: rust_present
+; CHECK: rust_whole_block
+define ptx_kernel void @a_warp_agrees(ptr %out) "reqntidx"="64" {
+  %x = call i32 @nvvm.read.ptx.sreg.tid.x()
+  %total = call i32 asm sideeffect "rust_same_in_warp", "=r,r"(i32 %x) convergent
+  %stays = icmp ne i32 %total, 0
+  br i1 %stays, label %next, label %end
+next:
+  %present = call i32 asm sideeffect "%rust_present", "=r"() convergent
+  %block = call i32 asm sideeffect "rust_whole_block", "=r"() convergent
+  store i32 %present, ptr %out
+  store volatile i32 %block, ptr %out
+  br label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@a_block_agrees(
+; CHECK-NOT: {{rust_present|rust_whole_block}}
+; CHECK: store volatile i32 1,
+define ptx_kernel void @a_block_agrees(ptr %out) "reqntidx"="64" {
+  %x = call i32 @nvvm.read.ptx.sreg.tid.x()
+  %total = call i32 asm sideeffect "rust_same_in_block", "=r,r"(i32 %x) convergent
+  %stays = icmp ne i32 %total, 0
+  br i1 %stays, label %next, label %end
+next:
+  %present = call i32 asm sideeffect "%rust_present", "=r"() convergent
+  %block = call i32 asm sideeffect "rust_whole_block", "=r"() convergent
+  store i32 %present, ptr %out
+  store volatile i32 %block, ptr %out
+  br label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@none_agree(
+; CHECK: rust_present
+define ptx_kernel void @none_agree(ptr %out) "reqntidx"="64" {
+  %x = call i32 @nvvm.read.ptx.sreg.tid.x()
+  %total = call i32 asm sideeffect "other", "=r,r"(i32 %x) convergent
+  %stays = icmp ne i32 %total, 0
+  br i1 %stays, label %next, label %end
+next:
+  %present = call i32 asm sideeffect "%rust_present", "=r"() convergent
+  %block = call i32 asm sideeffect "rust_whole_block", "=r"() convergent
+  store i32 %present, ptr %out
+  store volatile i32 %block, ptr %out
+  br label %end
+end:
+  ret void
+}

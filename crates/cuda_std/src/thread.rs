@@ -234,7 +234,7 @@ family! {
         // SAFETY: as in `sync_threads`. Before sm_70, ptxas takes this for the aligned form.
         unsafe {
             ptx!(
-                concat!("{{ .reg .pred %p, %q; setp.ne.u32 %p, {1}, 0; barrier.red.", BEFORE, ", 0, %p; ", AFTER, " }}"),
+                concat!("{{ .reg .pred %p, %q; setp.ne.u32 %p, {1}, 0; barrier.red.", BEFORE, ", 0, %p; ", AFTER, " }} /* rust_same_in_block */"),
                 out(reg32) result, in(reg32) predicate,
             );
         }

@@ -30,6 +30,11 @@ pub mod space {
     pub const GLOBAL: u32 = 1;
     pub const SHARED: u32 = 3;
     pub const CONSTANT: u32 = 4;
+
+    /// The constraint with which assembly takes an address.
+    pub(crate) fn address_class(address: crate::llvm::Value) -> char {
+        if address.ty().address_space() == SHARED { 'r' } else { 'l' }
+    }
 }
 
 /// What a kernel can be annotated with. Each is a string attribute of that name, holding an integer.

@@ -172,11 +172,12 @@ fn check_constraints(call: Value) -> Result<(), String> {
     let constraints = call.callee().asm_constraints();
     let operands = constraints.split_terminator(',').filter(|constraint| !constraint.starts_with('~'));
     operands.zip(types).try_for_each(|(constraint, (ty, is_constant))| {
+        let bits = if ty.is_ptr() && ty.address_space() == space::SHARED { 32 } else { ty.bits() };
         let fits = match constraint.trim_start_matches(['=', '&']) {
             "b" => ty.bits() == 1,
-            "c" | "h" => (1..=16).contains(&ty.bits()),
-            "r" | "f" => (1..=32).contains(&ty.bits()),
-            "l" | "d" => (1..=64).contains(&ty.bits()),
+            "c" | "h" => (1..=16).contains(&bits),
+            "r" | "f" => (1..=32).contains(&bits),
+            "l" | "d" => (1..=64).contains(&bits),
             "n" => is_constant,
             tied => tied.parse::<u32>().is_ok(),
         };

@@ -53,6 +53,18 @@ const MUTANTS: &[Mutant] = &[
         wrong: "length",
     },
     Mutant {
+        name: "defer-checks takes an index to stay in its row",
+        file: "optimize/checks/deferral.rs",
+        right: "length.is_constant().then(|| b.icmp(IntCmp::Ule, index, last))",
+        wrong: "None",
+    },
+    Mutant {
+        name: "join-exits leaves by the head with the values of the trip before",
+        file: "optimize/exits.rs",
+        right: "b.select(has_more, next.get(at_head), edge.0)",
+        wrong: "b.select(has_more, at_head, edge.0)",
+    },
+    Mutant {
         name: "guard-loops tests only the first trip",
         file: "optimize/checks/affine.rs",
         right: "b.icmp(predicate, left_last, right_last)",

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use cuda_std_macros::family;
 
-use super::warp::{from_lane_before, present};
+use super::warp::{from_lane_before, present, same_in_block};
 use super::{Group, Warp};
 use crate::atomic::Ordering;
 use crate::device::Sealed;
@@ -167,21 +167,21 @@ impl Block {
     #[doc(alias = "BlockReduce")]
     #[inline(always)]
     pub fn sum<T: Summand>(value: T) -> T {
-        exchange(Warp::sum(value), 32, T::plus).unwrap_or(value)
+        same_in_block(exchange(Warp::sum(value), 32, T::plus).unwrap_or(value))
     }
 
     /// The least `value` in the block. A NaN is ignored.
     #[doc(alias = "BlockReduce")]
     #[inline(always)]
     pub fn min<T: Summand>(value: T) -> T {
-        exchange(Warp::min(value), 32, T::lesser).unwrap_or(value)
+        same_in_block(exchange(Warp::min(value), 32, T::lesser).unwrap_or(value))
     }
 
     /// The greatest `value` in the block. A NaN is ignored.
     #[doc(alias = "BlockReduce")]
     #[inline(always)]
     pub fn max<T: Summand>(value: T) -> T {
-        exchange(Warp::max(value), 32, T::greater).unwrap_or(value)
+        same_in_block(exchange(Warp::max(value), 32, T::greater).unwrap_or(value))
     }
 
     /// Combines `value` over the threads up to and including this one, earlier threads on the left. `combine` is

@@ -76,6 +76,22 @@ pub(super) fn present() -> u32 {
     lanes
 }
 
+family! {
+    (NAME, MARK, WHO) in [
+        (same_in_warp, "rust_same_in_warp", "lanes of a warp"), (same_in_block, "rust_same_in_block", "threads of a block"),
+    ] =>
+    #[doc = concat!("Tells the compiler that the ", WHO, " hold the same `value`, so that a branch on it parts none.")]
+    #[inline(always)]
+    pub(super) fn NAME<T: Pod>(value: T) -> T {
+        let mark = |mut word: u32| {
+            // SAFETY: it does nothing.
+            unsafe { ptx!(concat!("/* ", MARK, " {} */"), inout(reg32) word, options(nomem)) };
+            word
+        };
+        Bits(value).map_words(&mark).0
+    }
+}
+
 /// The highest of the `present` lanes that equal this one but for `bit`, modulo twice that; or `u32::MAX` for none.
 ///
 /// `class` has a one for each multiple of twice the bit. As assembly, none of this is moved ahead of a loop.
@@ -147,7 +163,7 @@ family! {
 
 family! {
     (NAME, PTX, COMBINE, DOC) in [
-        (sum, "add", plus, "The sum of `value` over the warp. Every lane gets the same bits, and integers wrap."),
+        (sum, "add", plus_unfused, "The sum of `value` over the warp. Every lane gets the same bits, and integers wrap."),
         (min, "min", lesser, "The least `value` in the warp. A NaN is ignored."),
         (max, "max", greater, "The greatest `value` in the warp. A NaN is ignored."),
     ] =>
@@ -158,7 +174,7 @@ family! {
         pub fn NAME<T: Summand>(value: T) -> T {
             // Unless this is a constant, debug code for an older architecture keeps the `redux`.
             if const { T::IS_SIGNED_WORD.is_none() || !cfg!(target_feature = "sm_80") } {
-                return Self::reduce(value, T::COMBINE);
+                return same_in_warp(Self::reduce(value, T::COMBINE));
             }
             Bits(value).map_words(&|word| {
                 let result: u32;
@@ -167,7 +183,7 @@ family! {
                     match const { matches!(T::IS_SIGNED_WORD, Some(true)) } {
                         each! { (IS_SIGNED, TYPE) in [(true, ".s32"), (false, ".u32")] =>
                             IS_SIGNED => ptx!(
-                                concat!("redux.sync.", PTX, TYPE, " {}, {}, -1;"),
+                                concat!("redux.sync.", PTX, TYPE, " {}, {}, -1; /* rust_same_in_warp */"),
                                 out(reg32) result, in(reg32) word, options(nomem),
                             ),
                         }

@@ -74,18 +74,22 @@ pub trait Summand: WarpShuffleValue + bytemuck::Pod + crate::device::Sealed {
     #[doc(hidden)]
     fn plus(self, other: Self) -> Self;
 
+    /// A lane that fused its own product into the sum would round otherwise than its partner.
+    #[doc(hidden)]
+    fn plus_unfused(self, other: Self) -> Self;
+
     #[doc(hidden)]
     unsafe fn sum_lanes(mask: u32, value: Self) -> Self;
 }
 
 family! {
-    (T, SIGNED_WORD, PLUS, SUM) in [
-        (u32, Some(false), Self::wrapping_add, warp_reduce(mask, value, WarpReductionOp::Add)),
-        (i32, Some(true), Self::wrapping_add, warp_reduce(mask, value, WarpReductionOp::Add)),
-        (u64, None, Self::wrapping_add, warp_reduce_with(mask, value, Self::plus)),
-        (i64, None, Self::wrapping_add, warp_reduce_with(mask, value, Self::plus)),
-        (f32, None, core::ops::Add::add, warp_reduce_with(mask, value, Self::plus)),
-        (f64, None, core::ops::Add::add, warp_reduce_with(mask, value, Self::plus)),
+    (T, SIGNED_WORD, PLUS, UNFUSED, SUM) in [
+        (u32, Some(false), Self::wrapping_add, Self::plus, warp_reduce(mask, value, WarpReductionOp::Add)),
+        (i32, Some(true), Self::wrapping_add, Self::plus, warp_reduce(mask, value, WarpReductionOp::Add)),
+        (u64, None, Self::wrapping_add, Self::plus, warp_reduce_with(mask, value, Self::plus)),
+        (i64, None, Self::wrapping_add, Self::plus, warp_reduce_with(mask, value, Self::plus)),
+        (f32, None, core::ops::Add::add, add_f32, warp_reduce_with(mask, value, Self::plus)),
+        (f64, None, core::ops::Add::add, add_f64, warp_reduce_with(mask, value, Self::plus)),
     ] =>
     impl Summand for T {
         const ZERO: Self = 0u8 as T;
@@ -107,10 +111,28 @@ family! {
         }
 
         #[inline(always)]
+        fn plus_unfused(self, other: Self) -> Self {
+            UNFUSED(self, other)
+        }
+
+        #[inline(always)]
         unsafe fn sum_lanes(mask: u32, value: Self) -> Self {
             // SAFETY: the caller's promise.
             unsafe { SUM }
         }
+    }
+}
+
+family! {
+    (NAME, T, CLASS, INSTRUCTION) in [(add_f32, f32, reg32, "add.rn.f32"), (add_f64, f64, reg64, "add.rn.f64")] =>
+    #[inline(always)]
+    fn NAME(left: T, right: T) -> T {
+        let sum: T;
+        // SAFETY: it only computes.
+        unsafe {
+            ptx!(concat!(INSTRUCTION, " {}, {}, {};"), out(CLASS) sum, in(CLASS) left, in(CLASS) right, options(pure, nomem));
+        }
+        sum
     }
 }
 

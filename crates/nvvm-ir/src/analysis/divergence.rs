@@ -12,6 +12,15 @@ use crate::llvm::{Block, Opcode, Slot, Value};
 /// An address that passes through more is of unknown origin.
 const MOST_PHIS: usize = 8;
 
+/// `cuda_std` puts these in assembly whose result is the same for all threads that get there together.
+const SAME_IN_WARP: &str = "rust_same_in_warp";
+const SAME_IN_BLOCK: &str = "rust_same_in_block";
+
+/// Whether an instruction is assembly with a word in its text.
+pub(crate) fn has_mark(instruction: Value, mark: &str) -> bool {
+    instruction.calls_asm() && instruction.callee().asm_text().contains(mark)
+}
+
 /// The blocks from which a function can return.
 pub(crate) fn returning_blocks(function: Value) -> FxHashSet<Block> {
     let mut pending: Vec<_> = function.blocks().filter(|block| block.terminator().is(Opcode::Ret)).collect();
@@ -26,7 +35,12 @@ pub(crate) fn returning_blocks(function: Value) -> FxHashSet<Block> {
 
 /// The blocks that every thread runs equally often, in the same order.
 pub(crate) fn uniform_blocks(kernel: Value) -> FxHashSet<Block> {
-    undivided(kernel, differs_by_thread, |value| value.users().collect())
+    let may_differ = |it: &Value| !has_mark(*it, SAME_IN_BLOCK);
+    undivided(
+        kernel,
+        |it| differs_by_thread(it) && may_differ(&it),
+        |value| value.users().filter(may_differ).collect(),
+    )
 }
 
 /// The same for the lanes of each warp, if a block's side along x is a multiple of 32, as the `multiples` are.
@@ -39,12 +53,13 @@ pub(crate) fn whole_warp_blocks(kernel: Value, multiples: &[Value]) -> FxHashSet
         ignored.insert(user, operand);
         terms.into_iter().for_each(|term| dependents.entry(term).or_default().push(user));
     }
+    let may_differ = |it: &Value| !has_mark(*it, SAME_IN_WARP) && !has_mark(*it, SAME_IN_BLOCK);
     let differs_by_lane = |it: Value| {
         let is_row = || register_name(it).is_some_and(|name| name == "tid.y" || name == "tid.z");
-        differs_by_thread(it) && !ignored.contains_key(&it) && !is_row()
+        differs_by_thread(it) && !ignored.contains_key(&it) && !is_row() && may_differ(&it)
     };
     undivided(kernel, differs_by_lane, |value| {
-        let users = value.users().filter(|user| ignored.get(user) != Some(&value));
+        let users = value.users().filter(|user| ignored.get(user) != Some(&value)).filter(may_differ);
         users.chain(dependents.get(&value).into_iter().flatten().copied()).collect()
     })
 }

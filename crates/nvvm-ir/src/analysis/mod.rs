@@ -20,7 +20,9 @@ mod trips;
 
 pub(crate) use conditions::{Term, comparison, intrinsic_name, terms};
 pub(crate) use counter::{Counter, plus_constant};
-pub(crate) use divergence::{is_never_written, joins, returning_blocks, uniform_blocks, whole_warp_blocks};
+pub(crate) use divergence::{
+    has_mark, is_never_written, joins, returning_blocks, uniform_blocks, whole_warp_blocks,
+};
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use interval::Interval;
 pub(crate) use lanes::{bound_on_threads, is_lane_or_warp, is_multiple_of_32};

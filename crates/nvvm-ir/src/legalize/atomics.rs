@@ -242,15 +242,18 @@ impl Atomic {
         };
         let fit = |value: Value, to: Type| if value.ty() == to { value } else { b.resize(value, to, false) };
         let negates = self.kind == Kind::Modify(RmwOp::Sub);
-        let mut args = vec![pointer];
+        let (mut args, address) = (vec![pointer], space::address_class(pointer));
         args.extend(
             operands.iter().map(|&operand| fit(if negates { b.neg(operand) } else { operand }, register)),
         );
         let (text, inputs) = (format!("{before}{instruction}{after}"), class.repeat(operands.len()));
         if self.kind == Kind::Store {
-            b.asm(Type::void(), &text, &format!("l,{inputs}~{{memory}}"), true, &args)
+            b.asm(Type::void(), &text, &format!("{address},{inputs}~{{memory}}"), true, &args)
         } else {
-            fit(b.asm(register, &text, &format!("={class}l,{inputs}~{{memory}}"), true, &args), self.ty)
+            fit(
+                b.asm(register, &text, &format!("={class}{address},{inputs}~{{memory}}"), true, &args),
+                self.ty,
+            )
         }
     }
 

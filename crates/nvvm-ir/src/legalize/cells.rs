@@ -8,7 +8,7 @@
 
 use crate::analysis::{Origin, origin};
 use crate::llvm::{Builder, Opcode, Ordering, Type, TypeKind, Value};
-use crate::space;
+use crate::space::{self, address_class};
 
 pub(crate) fn rewrite(function: Value) {
     for access in function.instructions().filter(|it| it.is_cell_access()).collect::<Vec<_>>() {
@@ -34,7 +34,7 @@ fn hide(load: Value) {
         b.asm(
             result,
             &format!("ld{state_space}{form};"),
-            &format!("{outputs}l,~{{memory}}"),
+            &format!("{outputs}{},~{{memory}}", address_class(address)),
             true,
             &[address],
         )

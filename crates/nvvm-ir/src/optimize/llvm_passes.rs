@@ -24,11 +24,18 @@ const OPTIONS: &[&CStr] = &[
     // A divergent branch costs as much as a dozen instructions.
     c"-two-entry-phi-node-folding-threshold=12",
     c"-phi-node-folding-threshold=6",
+    // One store for two arms would choose between addresses, and so keep both variables on the stack.
+    c"-simplifycfg-sink-common=false",
 ];
 
+/// They hold for the whole process.
+fn set_options() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| llvm::set_options(OPTIONS));
+}
+
 pub(crate) fn simplify(module: &Module, config: &Config) {
-    static SET_OPTIONS: Once = Once::new();
-    SET_OPTIONS.call_once(|| llvm::set_options(OPTIONS));
+    set_options();
     if config.optimize {
         module.run(&*format!("function(sroa),always-inline,globaldce,function(sroa,{COMBINE})"));
     } else {
@@ -47,6 +54,7 @@ pub(crate) fn thread_jumps(module: &Module) {
 }
 
 pub(crate) fn standard(module: &Module, inline_threshold: i32) {
+    set_options();
     module.run(Passes { pipeline: "thinlto-pre-link<O2>", inline_threshold });
 }
 

@@ -25,8 +25,9 @@ pub(crate) fn name_in_atomics(function: Value) {
         let Some((start, _)) = opcode.rmatch_indices('.').nth(1) else { continue };
         let (b, text) = (Builder::before(call), format!("{}.{name}{}", &text[..start], &text[start..]));
         args[0] = b.reinterpret(pointer, Type::ptr_in(space));
-        call.replace_with(
-            b.asm(call.ty(), &text, &call.callee().asm_constraints(), true, &args).add_flags(&["convergent"]),
-        );
+        // The address is the first input, and every output starts with a sign.
+        let constraints =
+            call.callee().asm_constraints().replacen(",l", &format!(",{}", space::address_class(args[0])), 1);
+        call.replace_with(b.asm(call.ty(), &text, &constraints, true, &args).add_flags(&["convergent"]));
     }
 }

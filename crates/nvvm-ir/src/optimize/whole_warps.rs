@@ -6,8 +6,8 @@
 use super::checks::Check;
 use super::llvm_passes;
 use crate::analysis::{
-    bound_on_threads, is_lane_or_warp, is_multiple_of_32, is_never_written, reachable, register_name,
-    uniform_blocks, whole_warp_blocks,
+    bound_on_threads, has_mark, is_lane_or_warp, is_multiple_of_32, is_never_written, reachable,
+    register_name, uniform_blocks, whole_warp_blocks,
 };
 use crate::intrinsics::{SYSTEM_CALLS, is_built_in};
 use crate::llvm::{Block, Opcode, Value, ValueKind};
@@ -165,12 +165,12 @@ fn may_leave(kernel: Value) -> bool {
 }
 
 fn is_question(instruction: Value) -> bool {
-    instruction.calls_asm() && instruction.callee().asm_text().contains(MARK)
+    has_mark(instruction, MARK)
 }
 
 /// Whether an instruction asks if all threads of the block are known to get there together, in whole warps.
 fn is_block_question(instruction: Value) -> bool {
-    instruction.calls_asm() && instruction.callee().asm_text().contains(BLOCK_MARK)
+    has_mark(instruction, BLOCK_MARK)
 }
 
 /// Whether an instruction itself may end its thread, other than with the whole launch.

@@ -9,10 +9,10 @@ use crate::legalize::{
     unrolling,
 };
 use crate::optimize::{
-    barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, elements, fields, fills,
-    idioms, inlining, latches, llvm_passes, loads, matches, meetings, narrowing, panics, precondition,
-    raising, recomputing, registers, reloads, selects, shared, slots, small_arrays, spaces, subslices, swaps,
-    traps, unroll, whole_warps,
+    barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, elements, exits, fields,
+    fills, idioms, inlining, joins, latches, llvm_passes, loads, matches, meetings, narrowing, panics,
+    precondition, raising, recomputing, registers, reloads, selects, shared, slots, small_arrays, spaces,
+    subslices, swaps, traps, unroll, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -108,7 +108,8 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("llvm-o2", "Runs LLVM's inliner and standard optimiser", |it| {
         shared::as_generic(&it.module, || {
-            llvm_passes::standard(&it.module, inlining::restrain_llvm(&it.module))
+            let threshold = inlining::restrain_llvm(&it.module);
+            joins::keeping(&it.module, it.hot_functions(), || llvm_passes::standard(&it.module, threshold))
         });
     })
     .in_release(),
@@ -221,6 +222,10 @@ const OPTIMIZE: &[Pass] = &[
         it.functions_with_checks().into_iter().for_each(checks::sinking::into_slow_loops);
     })
     .in_release(),
+    pass("join-exits", "Gives one test to a loop that has one at each end", |it| {
+        it.hot_functions().for_each(exits::join)
+    })
+    .in_release(),
     pass("load-fields-early", "Loads a field where its element is first read", |it| {
         it.hot_functions().for_each(|function| elements::load_early(&it.module, function));
     })
@@ -328,6 +333,10 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(|function| meetings::arrange(&it.module, function));
     })
     .only_if(|config| config.optimize && config.at_least(70)),
+    pass("keep-joins", "Keeps libnvvm from leading an arm past the place where lanes meet", |it| {
+        it.hot_functions().for_each(joins::hide_flags)
+    })
+    .in_release(),
     pass("isolate-panics", "Keeps the ways to a panic from holding warps apart", |it| {
         it.hot_functions().for_each(|function| panics::isolate(function, it.config));
     })
@@ -441,6 +450,14 @@ const EMIT: &[Pass] = &[
     }),
     pass("shorten-products", "Multiplies two extended words in one instruction", |it| {
         it.edit_ptx(ptx::shorten_products)
+    })
+    .in_release(),
+    pass("choose-predicates", "Chooses between two predicates in one instruction", |it| {
+        it.edit_ptx(ptx::choose_predicates)
+    })
+    .in_release(),
+    pass("keep-shared-addresses", "Takes the address of each shared variable once", |it| {
+        it.edit_ptx(ptx::keep_shared_addresses)
     })
     .in_release(),
     pass("separate-panics", "Does so again where libnvvm has copied a check", |it| {

@@ -21,9 +21,9 @@ use crate::llvm::{Metadata, Module, Value};
 use crate::split::Part;
 use crate::{Config, DebugLevel};
 
-/// libnvvm 13.5 refuses every shorter form of this.
-const DATA_LAYOUT: &str = "e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-f32:32:32-\
-    f64:64:64-v16:16:16-v32:32:32-v64:64:64-v128:128:128-n16:32:64";
+/// libnvvm 13.5 refuses every shorter form of this. Addresses in shared memory have 32 bits, as they do for nvcc.
+const DATA_LAYOUT: &str = "e-p:64:64:64-p3:32:32:32-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-\
+    f32:32:32-f64:64:64-v16:16:16-v32:32:32-v64:64:64-v128:128:128-n16:32:64";
 
 /// Appends a formatted line to a `String`.
 macro_rules! put_line {

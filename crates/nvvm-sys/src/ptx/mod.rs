@@ -6,7 +6,9 @@ mod flow;
 mod negation;
 mod order;
 mod panics;
+mod predicates;
 mod products;
+mod shared;
 mod unrolling;
 mod version;
 
@@ -15,6 +17,8 @@ pub use entries::{FAST_ENTRY, PRECONDITION_MARK, add_fast_entries};
 pub use negation::widen_negations;
 pub use order::sort_variables;
 pub use panics::separate_panics;
+pub use predicates::choose_predicates;
 pub use products::shorten_products;
+pub use shared::keep_shared_addresses;
 pub use unrolling::{LARGE_STEP, keep_loops_rolled};
 pub use version::{OLDEST_VERSION, declare_oldest_version, version_of};

@@ -22,6 +22,9 @@ impl Writer {
             Self::column,
             Self::record,
             Self::next_record,
+            Self::looked_up,
+            Self::two_ends,
+            Self::flagged,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -213,6 +216,46 @@ impl Writer {
             "for at in x % 3..records.len() {{\nsum = mix(sum, records[at][0] as u64);\n\
              for &place in places.iter().take(n) {{ if at + 1 + place as usize % 2 < records.len() {{\n\
              sum ^= unsafe {{ *records.as_ptr().add(at).cast::<u32>().add({field}) }};\n}} }}\n}}\n"
+        )
+    }
+
+    /// A loop that only reads tables, at places that a slice gives. One place leads from a row into the next.
+    fn looked_up(&mut self) -> String {
+        let words = self.tape.pick(&["a", "a[x % 4..]", "a[n / 2..n]"]);
+        let first = self.tape.pick(&["word as usize % 17", "(word % 16 + (word % 64 == 1) as u32) as usize"]);
+        let second = self.tape.pick(&[
+            "TABLE[word as usize / 16 % 16]",
+            "ROWS[word as usize % 3][entry as usize % 7]",
+            "unsafe { *ROWS.as_ptr().add(word as usize % 2).cast::<u16>().add(entry as usize % 14) }",
+        ]);
+        format!(
+            "static ROWS: [[u16; 7]; 3] = [[1, 9, 4, 7, 2, 8, 5], [30, 10, 70, 20, 60, 40, 50], [600; 7]];\n\
+             for &word in {words}.iter() {{\nlet entry = TABLE[{first}];\n\
+             if word & 64 == 0 {{ sum = mix(sum, {second} as u64) }}\nsum ^= entry as u32;\n}}\n"
+        )
+    }
+
+    /// A loop that either of two iterators may end.
+    fn two_ends(&mut self) -> String {
+        let parts = self.tape.pick(&[
+            "a.windows(2).take(n)",
+            "a[x % 4..].windows(3).take(s + 1)",
+            "a.chunks_exact(2).take(n)",
+        ]);
+        format!(
+            "let (mut parts, mut count) = ({parts}, 0);\n\
+             for part in parts.by_ref() {{ sum = mix(sum, part[1] as u64); out[0] = sum; count += 1 }}\n{}",
+            observe("(count ^ parts.size_hint().0 << 8)", "u64")
+        )
+    }
+
+    /// A row of steps, each of which sets the flag that the next one tests.
+    fn flagged(&mut self) -> String {
+        let test = self.tape.pick(&["word % 2 == 0", "if word % 3 == 0 { word > sum } else { at % 2 == 1 }"]);
+        format!(
+            "let (mut held, mut at) = (a.get(rank).copied(), n);\nfor _ in 0..4 {{\n\
+             if held.is_some_and(|word| {test}) {{ at += 1; held = a.get(at).copied() }} else {{ sum = mix(sum, b[at] as u64) }}\n\
+             }}\nsum ^= held.unwrap_or(5);\n"
         )
     }
 }

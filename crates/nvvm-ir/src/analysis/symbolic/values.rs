@@ -252,6 +252,15 @@ impl Model<'_> {
         if low == 0 && high < bits {
             return Some(self.divide(value, source, (1 << high).into())?.1);
         }
+        // LLVM makes this of `n % 16 * 4`.
+        if high < bits
+            && source.is_instruction()
+            && source.is(Opcode::Shl)
+            && source.operand(1).as_uint() == Some(low.into())
+        {
+            let remainder = self.divide(value, source.operand(0), (1 << (high - low)).into())?.1;
+            return remainder.times(&(1 << low).into());
+        }
         let above = self.divide(value, source, (1 << low).into())?.0.times(&(1 << low).into())?;
         if high == bits {
             return Some(above);

@@ -94,6 +94,7 @@ fn only_computes(instruction: Value) -> bool {
     if callee.kind() == ValueKind::Asm {
         // With one operand, the mask is a constant.
         return can_speculate(instruction)
+            || callee.asm_text().starts_with("/* rust_same_in_")
             || (callee.asm_text().starts_with("redux.sync.") && inputs.len() == 1);
     }
     match callee.name() {

@@ -47,6 +47,11 @@ impl<'a> Analysis<'a> {
         Self { module, target, preheader, b, last_trip: None, assumptions, trusts_flags: false, known }
     }
 
+    /// It adds instructions in front of the loop.
+    pub(super) fn builder(&self) -> &'a Builder {
+        self.b
+    }
+
     /// Runs `step`, and forgets what it assumed if it fails.
     pub(super) fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut trial = self.clone();

@@ -2,70 +2,74 @@
 //!
 //! The loop runs to its end whatever they say, reading the last element in place of any that is out of bounds. If one
 //! failed, the results are dropped and the original loop runs from its start. This needs every load to be from a
-//! slice parameter of the kernel, whose elements are safe to read whichever checks have failed before.
+//! slice parameter of the kernel, a constant table or shared memory, which are safe to read whichever checks have failed.
 
 use rustc_hash::FxHashMap;
 
 use super::affine::Analysis;
 use super::copy::Copies;
 use super::{Check, can_speculate, comparison, without_flags};
-use crate::analysis::{Loop, original_parameter, slices};
-use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
-use crate::optimize::fields::field_of;
+use crate::analysis::{Flow, Loop, Slice, is_never_written, original_parameter, slices};
+use crate::llvm::{Builder, IntCmp, Module, Opcode, Type, Value, ValueKind};
+use crate::space;
 
 /// A longer loop keeps its checks, since one that fails early would otherwise be noticed only after all its trips.
 const MOST_TRIPS: u64 = 1 << 14;
+/// About the most instructions in a loop that libnvvm unrolls.
+const LARGEST: usize = 120;
 
 pub(super) struct Deferral {
     last_trip: Value,
-    /// The addresses of elements whose index may be out of bounds, with the length of their slice.
+    /// The addresses of elements whose index may be out of bounds, with the length of their slice or array.
     clamped: FxHashMap<Value, Value>,
+    /// The lengths of those slices.
     lengths: Vec<Value>,
 }
 
 impl Deferral {
     /// Adds to `analysis` what the plan needs.
-    pub(super) fn plan(module: &Module, target: &Loop, analysis: &mut Analysis<'_>) -> Option<Self> {
-        let is_straight =
-            |block: &Block| block.successors().filter(|&next| target.contains(next)).count() == 1;
-        if !target.blocks.iter().all(is_straight) {
-            return None;
-        }
-        let slices = slices(target.header.function());
-        let mut plan =
+    pub(super) fn plan(
+        module: &Module,
+        flow: &Flow,
+        target: &Loop,
+        analysis: &mut Analysis<'_>,
+    ) -> Option<Self> {
+        let plan =
             Self { last_trip: analysis.last_trip?, clamped: FxHashMap::default(), lengths: Vec::new() };
+        let mut reads = Reads { module, target, slices: &slices(target.header.function()), analysis, plan };
         for instruction in target.instructions().filter(|it| it.next().is_some() && !it.is(Opcode::Phi)) {
             if can_speculate(instruction) || is_hint(instruction) {
                 continue;
             }
-            if !instruction.is(Opcode::Load) || !instruction.is_simple() {
+            if !instruction.is(Opcode::Load) || !(instruction.is_simple() || instruction.is_cell_access()) {
                 return None;
             }
-            let (element, offset) = field_of(module, instruction.operand(0))?;
-            let (index, size) = (element.operand(1), module.size_of(element.gep_type()));
-            let slice = slices
-                .iter()
-                .find(|slice| slice.start == element.operand(0) && slice.readable_size == size)?;
-            if offset + module.size_of(instruction.ty()) > size
-                || index.ty() != slice.length.ty()
-                || !target.contains(element.block())
-            {
-                return None;
-            }
-            if analysis.attempt(|it| it.require_order((index, IntCmp::Ult, slice.length))).is_none() {
-                // Every element must be as aligned as the load expects.
-                Some(()).filter(|()| size.is_multiple_of(instruction.align().into()))?;
-                plan.clamped.insert(element, slice.length);
-                plan.lengths.push(slice.length);
-            }
+            let load = Load {
+                load: instruction,
+                is_certain: flow.dominates(instruction.block(), target.latches[0]),
+            };
+            reads.room(instruction.operand(0), load).filter(|&it| it >= module.size_of(instruction.ty()))?;
         }
-        // A clamped address must serve only loads, and not the results or other checks.
-        let only_loaded = |address: Value| {
-            address.users().all(|user| {
-                user.is(Opcode::Load) || (user.is(Opcode::Gep) && user.users().all(|it| it.is(Opcode::Load)))
-            })
-        };
-        (!analysis.trusts_flags && plan.clamped.keys().all(|&address| only_loaded(address))).then_some(plan)
+        let Reads { plan, .. } = reads;
+        (plan.pays(flow, target)
+            && !analysis.trusts_flags
+            && plan.clamped.keys().all(|&it| is_only_loaded(it)))
+        .then_some(plan)
+    }
+
+    /// The gain is that the loads of several trips are on their way together. With branches in the loop, the registers for
+    /// its gathers cost more than that. A loop that only looks up tables must be small enough to be unrolled.
+    fn pays(&self, flow: &Flow, target: &Loop) -> bool {
+        let reads_slice = |it: Value| it.is(Opcode::Load) && is_never_written(it.operand(0));
+        match self.gathers() {
+            true => target.blocks.iter().all(|&it| flow.dominates(it, target.latches[0])),
+            false => target.instructions().nth(LARGEST).is_none() && target.instructions().any(reads_slice),
+        }
+    }
+
+    /// Whether the loop reads a slice at places that come from memory.
+    pub(super) fn gathers(&self) -> bool {
+        !self.lengths.is_empty()
     }
 
     /// What must hold before the loop: it is short, and each of these slices has a last element.
@@ -85,19 +89,99 @@ impl Deferral {
         }
     }
 
-    /// Copies an instruction so that it is harmless after a failed check.
-    pub(super) fn copy(&self, b: &Builder, copies: &mut Copies, instruction: Value) {
+    /// Copies an instruction so that it is harmless after a failed check. Gives what else must hold for the copy to be right.
+    pub(super) fn copy(&self, b: &Builder, copies: &mut Copies, instruction: Value) -> Option<Value> {
         if is_hint(instruction) {
-            return;
+            return None;
         }
         let clamped = self.clamped.get(&instruction).map(|&length| {
             let (index, last) = narrowed(b, copies.get(instruction.operand(1)), length);
-            b.resize(b.math("llvm.umin", &[without_flags(b, index), last]), length.ty(), false)
+            let least = b.math("llvm.umin", &[without_flags(b, index), last]);
+            // An index may rightly lead from one row of an array into another.
+            (
+                b.resize(least, length.ty(), false),
+                length.is_constant().then(|| b.icmp(IntCmp::Ule, index, last)),
+            )
         });
         let copy = copies.instruction(b, instruction);
         copy.drop_promises();
-        clamped.into_iter().for_each(|index| copy.set_operand(1, index));
+        let (index, is_inside) = clamped?;
+        copy.set_operand(1, index);
+        is_inside
     }
+}
+
+#[derive(Clone, Copy)]
+struct Load {
+    load: Value,
+    /// Whether it runs on every trip.
+    is_certain: bool,
+}
+
+/// Works out how a loop's loads stay inside their objects.
+struct Reads<'a, 'b> {
+    module: &'a Module,
+    target: &'a Loop,
+    slices: &'a [Slice],
+    analysis: &'a mut Analysis<'b>,
+    plan: Deferral,
+}
+
+impl Reads<'_, '_> {
+    fn is_inside(&self, value: Value) -> bool {
+        value.is_instruction() && self.target.contains(value.block())
+    }
+
+    /// How many bytes can be read at an address, once its indices are tested ahead or clamped.
+    fn room(&mut self, address: Value, load: Load) -> Option<u64> {
+        if address.kind() == ValueKind::Global {
+            let is_shared = address.ty().address_space() == space::SHARED && load.load.is_cell_access();
+            let is_readable = (is_shared || address.is_immutable()) && !address.is_declaration();
+            return is_readable.then(|| self.module.size_of(address.value_type()));
+        } else if address.is(Opcode::AddrSpaceCast) {
+            return self.room(address.operand(0), load);
+        } else if !address.is(Opcode::Gep) || address.operand_count() != 2 {
+            return None;
+        }
+        let (base, index, size) =
+            (address.operand(0), address.operand(1), self.module.size_of(address.gep_type()));
+        if let Some(count) = index.as_uint() {
+            return self.room(base, load)?.checked_sub(u64::try_from(count).ok()?.checked_mul(size)?);
+        } else if index.ty() != Type::int(64) || size == 0 {
+            return None;
+        }
+        let length = match self.length_of(base, size, load) {
+            Some(length) => length,
+            None => Value::u64(Some(self.room(base, load)? / size).filter(|&it| it > 1)?),
+        };
+        let is_tested = load.is_certain
+            && self.analysis.attempt(|it| it.require_order((index, IntCmp::Ult, length))).is_some();
+        if !is_tested {
+            // Every element must be as aligned as the load expects. An index may rightly lead back from a subslice's start.
+            let can_clamp = self.is_inside(address) && size.is_multiple_of(load.load.align().into());
+            Some(()).filter(|()| can_clamp && !length.is_instruction())?;
+            self.plan.clamped.insert(address, length);
+            self.plan.lengths.extend(Some(length).filter(|it| !it.is_constant()));
+        }
+        Some(size)
+    }
+
+    /// How many elements of this size a slice parameter has from a start that is the same on every trip.
+    fn length_of(&mut self, start: Value, size: u64, load: Load) -> Option<Value> {
+        if let Some(slice) = self.slices.iter().find(|it| it.start == start) {
+            return (slice.readable_size == size).then_some(slice.length);
+        }
+        let is_subslice = start.is_instruction() && start.is(Opcode::Gep) && start.operand_count() == 2;
+        let first = (is_subslice && load.is_certain && !self.is_inside(start)).then(|| start.operand(1))?;
+        let has_same_elements = first.ty() == Type::int(64) && self.module.size_of(start.gep_type()) == size;
+        let whole = self.length_of(Some(start.operand(0)).filter(|_| has_same_elements)?, size, load)?;
+        Some(self.analysis.builder().math("llvm.usub.sat", &[whole, first]))
+    }
+}
+
+/// Whether an address serves only loads, and not the results or other checks.
+fn is_only_loaded(address: Value) -> bool {
+    address.users().all(|user| user.is(Opcode::Load) || (user.is(Opcode::Gep) && is_only_loaded(user)))
 }
 
 /// An index and the last valid one, in 32 bits if the index has no more: each operation on them is then one instruction.

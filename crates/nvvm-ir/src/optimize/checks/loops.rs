@@ -25,9 +25,7 @@ enum Rest {
 
 /// Guards the loops in which all other checks can be deferred. The original loops are added to `slow`.
 pub(crate) fn defer_all(module: &Module, function: Value, slow: &mut FxHashSet<Block>) {
-    if guard_each(module, function, slow, Rest::Deferred) {
-        function.add_attr(Slot::Function, Attr::string(DEFERS_CHECKS, ""));
-    }
+    guard_each(module, function, slow, Rest::Deferred);
 }
 
 /// Guards the loops that are not `slow`, and adds the original ones to that.
@@ -35,16 +33,15 @@ pub(crate) fn guard_all(module: &Module, function: Value, slow: &mut FxHashSet<B
     guard_each(module, function, slow, Rest::Kept);
 }
 
-fn guard_each(module: &Module, function: Value, slow: &mut FxHashSet<Block>, rest: Rest) -> bool {
+fn guard_each(module: &Module, function: Value, slow: &mut FxHashSet<Block>, rest: Rest) {
     // Guarding a loop leaves the blocks of the other innermost loops, and their dominance, as they were.
-    let (flow, before) = (Flow::of(function), slow.len());
+    let flow = Flow::of(function);
     for target in flow.loops.iter().filter(|it| flow.is_innermost(it)) {
         if !slow.contains(&target.header) && guard(module, &flow, target, rest).is_some() {
             target.request_unrolling(1);
             slow.extend(&target.blocks);
         }
     }
-    slow.len() > before
 }
 
 fn guard(module: &Module, flow: &Flow, target: &Loop, rest: Rest) -> Option<()> {
@@ -57,7 +54,7 @@ fn guard(module: &Module, flow: &Flow, target: &Loop, rest: Rest) -> Option<()> 
             || (is_of_parameters(check.condition, 4)
                 && !target.instructions().any(|it| it == check.condition))
     };
-    let checks: Vec<_> = target.blocks.iter().filter_map(|&it| Check::at(it)).filter(is_due).collect();
+    let checks: Vec<_> = target.blocks.iter().filter_map(|&it| Check::at(it)).collect();
     let can_copy = target.instructions().count() <= LARGEST_LOOP && !target.instructions().any(is_convergent);
     if checks.is_empty() || !can_copy || preheader.successors().count() != 1 {
         return None;
@@ -72,7 +69,7 @@ fn guard(module: &Module, flow: &Flow, target: &Loop, rest: Rest) -> Option<()> 
     });
     let last_trip = analysis.last_trip;
     let mut removed = FxHashSet::default();
-    for check in &checks {
+    for check in checks.iter().filter(|it| is_due(it)) {
         // Code behind the loop's test does not run on the last trip.
         let is_behind = counted.is_some_and(|test| flow.dominates(test, check.block));
         let proved = analysis.attempt(|it| {
@@ -86,7 +83,8 @@ fn guard(module: &Module, flow: &Flow, target: &Loop, rest: Rest) -> Option<()> 
     let ends_at_latch = counted == Some(latch)
         && target.exits().all(|(from, _)| from == latch || checks.iter().any(|check| check.block == from));
     let can_defer = rest == Rest::Deferred && ends_at_latch && removed.len() < checks.len();
-    let deferral = can_defer.then(|| analysis.attempt(|it| Deferral::plan(module, target, it))).flatten();
+    let deferral =
+        can_defer.then(|| analysis.attempt(|it| Deferral::plan(module, flow, target, it))).flatten();
     // A loop that keeps a check is not unrolled, and a 32-bit check costs less than the copy's registers.
     let keeps_check = target.exits().any(|(from, _)| Check::at(from).is_some() && !removed.contains(&from));
     let is_futile = removed.is_empty() || (keeps_check && is_fast(flow, target.header));
@@ -97,6 +95,9 @@ fn guard(module: &Module, flow: &Flow, target: &Loop, rest: Rest) -> Option<()> 
         return None;
     }
 
+    if deferral.as_ref().is_some_and(Deferral::gathers) {
+        preheader.function().add_attr(Slot::Function, Attr::string(DEFERS_CHECKS, ""));
+    }
     let needs = deferral.iter().flat_map(|deferral| deferral.assumptions(&b));
     let test = all(&b, analysis.assumptions.iter().copied().chain(needs));
     let trips = last_trip
@@ -144,26 +145,39 @@ impl FastLoop<'_> {
         let countdown = self.trips.map(|trips| b.phi(Type::int(32), &[(trips, entry)]));
         let passed_before =
             self.deferral.as_ref().map(|_| b.phi(Type::bool(), &[(Value::bool(true), entry)]));
-        let mut passed = passed_before;
+        // Whether all deferred checks have passed, up to the end of each block.
+        let mut passed_in = FxHashMap::default();
 
         for &block in &target.blocks {
             b.move_to_end(blocks[&block]);
+            let mut passed = passed_before.map(|before| match block == target.header {
+                true => before,
+                false => b.phi(
+                    Type::bool(),
+                    &Vec::from_iter(block.predecessors().map(|it| (passed_in[&it], blocks[&it]))),
+                ),
+            });
+            let mut note =
+                |holds: Value| passed = passed.map(|so_far| b.and(so_far, without_flags(&b, holds)));
             for instruction in block.instructions().filter(|it| it.next().is_some()) {
                 match &self.deferral {
                     _ if instruction.is(Opcode::Phi) => {
                         _ = copies.0.insert(instruction, b.phi(instruction.ty(), &[]))
                     }
-                    Some(deferral) => deferral.copy(&b, &mut copies, instruction),
+                    Some(deferral) => {
+                        deferral.copy(&b, &mut copies, instruction).into_iter().for_each(&mut note)
+                    }
                     None => _ = copies.instruction(&b, instruction),
                 }
             }
             b.set_location(block.terminator().location());
             let is_removed = self.removed.contains(&block);
-            if let Some(check) = Check::at(block).filter(|_| is_removed || self.deferral.is_some()) {
-                if let Some(deferral) = self.deferral.as_ref().filter(|_| !is_removed) {
-                    let passes = deferral.passes(&b, &copies, &check);
-                    passed = passed.map(|so_far| b.and(so_far, without_flags(&b, passes)));
-                }
+            let check = Check::at(block).filter(|_| is_removed || self.deferral.is_some());
+            if let Some((deferral, check)) = self.deferral.as_ref().zip(check).filter(|_| !is_removed) {
+                note(deferral.passes(&b, &copies, &check));
+            }
+            passed_in.extend(passed.map(|it| (block, it)));
+            if let Some(check) = check {
                 b.br(blocks[&check.next]);
                 continue;
             }
@@ -175,6 +189,10 @@ impl FastLoop<'_> {
             });
             let branch = copies.instruction(&b, block.terminator());
             left.into_iter().for_each(|test| branch.set_operand(0, test));
+            // After a failed check, a branch may be on a value that was never set.
+            if self.deferral.is_some() && left.is_none() && block.successors().count() > 1 {
+                branch.set_operand(0, Builder::before(branch).freeze(branch.operand(0)));
+            }
             for (index, next) in block.successors().enumerate() {
                 branch.set_successor(
                     index,
@@ -191,10 +209,7 @@ impl FastLoop<'_> {
                 );
             }
         }
-        passed_before
-            .zip(passed)
-            .into_iter()
-            .for_each(|(phi, passed)| phi.add_incoming(passed, blocks[&latch]));
+        passed_before.into_iter().for_each(|phi| phi.add_incoming(passed_in[&latch], blocks[&latch]));
     }
 
     /// The block through which the copy leaves where the original goes `from` a block `to` one outside.
