@@ -17,6 +17,7 @@ mod batch_21;
 mod batch_22;
 mod batch_23;
 mod batch_24;
+mod batch_25;
 mod batch_3;
 mod batch_4;
 mod batch_5;
@@ -116,6 +117,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_22", kernels: batch_22::KERNELS, case: batch_22::case },
     Group { name: "batch_23", kernels: batch_23::KERNELS, case: batch_23::case },
     Group { name: "batch_24", kernels: batch_24::KERNELS, case: batch_24::case },
+    Group { name: "batch_25", kernels: batch_25::KERNELS, case: batch_25::case },
 ];
 
 impl Group {
