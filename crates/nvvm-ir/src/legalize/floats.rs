@@ -147,6 +147,9 @@ fn saturate(b: &Builder, x: Value, to: Type, signed: bool) -> Value {
             format!("cvt.rzi.{}{}.f{} $0, $1;", if signed { 's' } else { 'u' }, native.bits(), from.bits());
         let constraints =
             format!("={},{}", if bits <= 32 { 'r' } else { 'l' }, if from.bits() == 32 { 'f' } else { 'd' });
+        // A maximum makes 0 of a NaN in one instruction, where a select of 64 bits takes three.
+        let has_no_nan = !signed && bits > 32;
+        let x = if has_no_nan { extreme(b, "max", &[x, from.real(0.0)]) } else { x };
         let mut value = pure_asm(b, native, &text, &constraints, &[x]);
         if bits < native.bits() {
             value = b.math(if signed { "llvm.smin" } else { "llvm.umin" }, &[value, native.constant(max)]);
@@ -154,8 +157,8 @@ fn saturate(b: &Builder, x: Value, to: Type, signed: bool) -> Value {
                 value = b.math("llvm.smax", &[value, native.constant(min)]);
             }
         }
-        if from.bits() == 32 && bits <= 32 {
-            // Only this conversion is documented to give 0 for NaN.
+        // Only the conversion between 32 bits is documented to give 0 for NaN.
+        if has_no_nan || (from.bits() == 32 && bits <= 32) {
             return b.resize(value, to, false);
         }
         b.resize(value, to, false)

@@ -13,6 +13,7 @@ pub(crate) mod copies;
 pub(crate) mod counters;
 pub(crate) mod elements;
 pub(crate) mod exits;
+pub(crate) mod failures;
 pub(crate) mod fields;
 pub(crate) mod fills;
 pub(crate) mod idioms;

@@ -9,10 +9,10 @@ use crate::legalize::{
     unrolling,
 };
 use crate::optimize::{
-    barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, elements, exits, fields,
-    fills, idioms, inlining, joins, latches, llvm_passes, loads, matches, meetings, narrowing, panics,
-    precondition, raising, recomputing, registers, reloads, selects, shared, slots, small_arrays, spaces,
-    subslices, swaps, traps, unroll, whole_warps,
+    barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, elements, exits, failures,
+    fields, fills, idioms, inlining, joins, latches, llvm_passes, loads, matches, meetings, narrowing,
+    panics, precondition, raising, recomputing, registers, reloads, selects, shared, slots, small_arrays,
+    spaces, subslices, swaps, traps, unroll, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -335,6 +335,10 @@ const OPTIMIZE: &[Pass] = &[
     .only_if(|config| config.optimize && config.at_least(70)),
     pass("keep-joins", "Keeps libnvvm from leading an arm past the place where lanes meet", |it| {
         it.hot_functions().for_each(joins::hide_flags)
+    })
+    .in_release(),
+    pass("recompute-failures", "Has the code behind a failed test compute its own indices", |it| {
+        it.hot_functions().for_each(failures::recompute)
     })
     .in_release(),
     pass("isolate-panics", "Keeps the ways to a panic from holding warps apart", |it| {

@@ -14,6 +14,8 @@ use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Value, ValueKind};
 
 /// The most instructions in one run. It bounds the size of the copy.
 const LONGEST_RUN: usize = 4000;
+/// The most indices of 64 bits that it may have, but for constant offsets. Each holds registers from the test to its use.
+const MOST_WIDE: usize = 16;
 /// Indices further apart than this are tested separately.
 const WIDEST_SPAN: i128 = 1 << 24;
 /// How many additions of an index are looked through.
@@ -52,7 +54,7 @@ impl Run {
         // The values that exist only once the run has begun.
         let mut late = FxHashSet::default();
         let (mut pending, mut waiting, mut size, mut has_stored) = (Vec::new(), Vec::new(), 0, false);
-        let mut block = first.next;
+        let (mut block, mut wide) = (first.next, FxHashSet::default());
         while block.predecessors().count() == 1 && block != first.block {
             for instruction in block.instructions() {
                 size += 1;
@@ -66,8 +68,17 @@ impl Run {
                     late.insert(instruction);
                 }
             }
-            pending.push(block);
             let check = Check::at(block);
+            let indices = check.iter().flat_map(Check::terms).filter_map(comparison).map(|it| it.0);
+            wide.extend(
+                indices
+                    .filter(|it| it.ty().bits() == 64 && !late.contains(it))
+                    .map(|it| split_offset(it, DEEPEST_SUM).0),
+            );
+            if wide.len() > MOST_WIDE {
+                break;
+            }
+            pending.push(block);
             waiting.extend(check.filter(|it| !late.contains(&it.condition) && !merged.contains(&block)));
             // Copying stores and what feeds them is worth it only if a load then gets ahead of them.
             let pays = |check: &Check| !has_stored || check.next.instructions().any(|it| it.is(Opcode::Load));
