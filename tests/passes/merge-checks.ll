@@ -208,3 +208,90 @@ fail:
   call void @panic(i64 %i)
   unreachable
 }
+
+; Each index of 64 bits holds registers from the test on, so a run ends before it has too many.
+; CHECK-LABEL: define {{.*}}@many_indices(
+; CHECK-COUNT-16: br i1 true,
+; CHECK-NOT: br i1 true,
+; CHECK: ret void
+define ptx_kernel void @many_indices(i64 %len, i64 %i) {
+entry:
+  br label %check0
+check0:
+  %at0 = mul i64 %i, 3
+  %fits0 = icmp ult i64 %at0, %len
+  br i1 %fits0, label %check1, label %fail
+check1:
+  %at1 = mul i64 %i, 5
+  %fits1 = icmp ult i64 %at1, %len
+  br i1 %fits1, label %check2, label %fail
+check2:
+  %at2 = mul i64 %i, 7
+  %fits2 = icmp ult i64 %at2, %len
+  br i1 %fits2, label %check3, label %fail
+check3:
+  %at3 = mul i64 %i, 9
+  %fits3 = icmp ult i64 %at3, %len
+  br i1 %fits3, label %check4, label %fail
+check4:
+  %at4 = mul i64 %i, 11
+  %fits4 = icmp ult i64 %at4, %len
+  br i1 %fits4, label %check5, label %fail
+check5:
+  %at5 = mul i64 %i, 13
+  %fits5 = icmp ult i64 %at5, %len
+  br i1 %fits5, label %check6, label %fail
+check6:
+  %at6 = mul i64 %i, 15
+  %fits6 = icmp ult i64 %at6, %len
+  br i1 %fits6, label %check7, label %fail
+check7:
+  %at7 = mul i64 %i, 17
+  %fits7 = icmp ult i64 %at7, %len
+  br i1 %fits7, label %check8, label %fail
+check8:
+  %at8 = mul i64 %i, 19
+  %fits8 = icmp ult i64 %at8, %len
+  br i1 %fits8, label %check9, label %fail
+check9:
+  %at9 = mul i64 %i, 21
+  %fits9 = icmp ult i64 %at9, %len
+  br i1 %fits9, label %check10, label %fail
+check10:
+  %at10 = mul i64 %i, 23
+  %fits10 = icmp ult i64 %at10, %len
+  br i1 %fits10, label %check11, label %fail
+check11:
+  %at11 = mul i64 %i, 25
+  %fits11 = icmp ult i64 %at11, %len
+  br i1 %fits11, label %check12, label %fail
+check12:
+  %at12 = mul i64 %i, 27
+  %fits12 = icmp ult i64 %at12, %len
+  br i1 %fits12, label %check13, label %fail
+check13:
+  %at13 = mul i64 %i, 29
+  %fits13 = icmp ult i64 %at13, %len
+  br i1 %fits13, label %check14, label %fail
+check14:
+  %at14 = mul i64 %i, 31
+  %fits14 = icmp ult i64 %at14, %len
+  br i1 %fits14, label %check15, label %fail
+check15:
+  %at15 = mul i64 %i, 33
+  %fits15 = icmp ult i64 %at15, %len
+  br i1 %fits15, label %check16, label %fail
+check16:
+  %at16 = mul i64 %i, 35
+  %fits16 = icmp ult i64 %at16, %len
+  br i1 %fits16, label %check17, label %fail
+check17:
+  %at17 = mul i64 %i, 37
+  %fits17 = icmp ult i64 %at17, %len
+  br i1 %fits17, label %check18, label %fail
+check18:
+  ret void
+fail:
+  call void @panic(i64 %i)
+  unreachable
+}

@@ -172,3 +172,68 @@ pub fn long_triangle(reaches: &[u32], mut out: OutSlice<u32>) {
     }
     *out = least[52];
 }
+
+shared!(static TALLIES: [u32; 64]);
+
+// The address of shared memory has 32 bits, and is taken once.
+// CHECK-LABEL: .entry tallied$fast
+// CHECK: mov.u32 %address${{[^,]*}}TALLIES, {{[^%]*}}TALLIES;
+// CHECK-NOT: {{mov.u[0-9]+[[:space:]]+%[a-z0-9]+, [^%]*TALLIES}}
+// CHECK: atom{{.*}}.shared.add.u32 %r{{[0-9]+}}, [%r{{[0-9]+}}]
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn tallied(keys: &[u32], mut out: OutSlice<u32>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    for &key in &keys[i..] {
+        if key % 3 == 0 {
+            *out += TALLIES[key as usize % 64].load();
+        }
+        TALLIES[key as usize / 64 % 64].as_atomic().fetch_add(1, core::sync::atomic::Ordering::Relaxed);
+    }
+}
+
+// A warp that leaves on a sum of its own leaves as a whole.
+// CHECK-LABEL: .entry normalised$fast
+// CHECK-NOT: rust_present
+// CHECK: {{^[}]$}}
+#[kernel(block_dim(64))]
+pub fn normalised(levels: &[f32], out: &[DeviceCell<f32>]) {
+    let i = thread::rank_in_grid();
+    let total = Warp::sum(levels[i] * levels[i]);
+    if total != 0.0 {
+        out[i].store(Warp::sum(levels[i] / total));
+    }
+}
+
+// The precondition knows the greatest multiple of a remainder.
+// CHECK-LABEL: .entry twiddled$fast
+// CHECK-NOT: call.uni
+// CHECK: {{^[}]$}}
+#[kernel(block_dim(256))]
+pub fn twiddled(twiddles: &[f32], mut out: OutSlice<f32>) {
+    let Some((_, out)) = out.get_mut() else { return };
+    *out = twiddles[thread::thread_idx_x() as usize % 16 * 16];
+}
+
+// Neither variable goes to the stack, though the arms end alike.
+// CHECK-LABEL: .entry merged(
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn merged(left: &[u64], right: &[u64], mut out: OutSlice<u64>) {
+    let Some((start, out)) = out.get_mut() else { return };
+    let (mut i, mut j) = (start, start);
+    let (mut a, mut b) = (left.get(i).copied(), right.get(j).copied());
+    let rows: [Option<u64>; 7] = core::array::from_fn(|_| {
+        if a.is_some_and(|a| b.is_none_or(|b| a <= b)) {
+            i += 1;
+            core::mem::replace(&mut a, left.get(i).copied())
+        } else {
+            j += 1;
+            core::mem::replace(&mut b, right.get(j).copied())
+        }
+    });
+    for (k, row) in rows.into_iter().enumerate() {
+        *out ^= row.unwrap_or(0) << k;
+    }
+}

@@ -65,6 +65,18 @@ const MUTANTS: &[Mutant] = &[
         wrong: "b.select(has_more, at_head, edge.0)",
     },
     Mutant {
+        name: "recompute-failures takes one for zero",
+        file: "optimize/failures.rs",
+        right: "disguised(&b, it, zero)",
+        wrong: "disguised(&b, it, Value::u32(1))",
+    },
+    Mutant {
+        name: "precondition forgets the factor of a remainder",
+        file: "analysis/symbolic/values.rs",
+        right: "remainder.times(&(1 << low).into())",
+        wrong: "Some(remainder)",
+    },
+    Mutant {
         name: "guard-loops tests only the first trip",
         file: "optimize/checks/affine.rs",
         right: "b.icmp(predicate, left_last, right_last)",
