@@ -460,11 +460,14 @@ fail:
 @changing = internal global [20 x i32] zeroinitializer
 
 ; A part of a slice must lie in the whole, and an index into shared memory is clamped to its array, in an arm too.
+; A cell is read only while all checks have passed.
 ; CHECK-LABEL: define {{.*}}@looks_up(
 ; CHECK: call i64 @llvm.usub.sat.i64(i64 %len, i64 %first)
 ; CHECK: phi i1 [ true,
 ; CHECK: call i64 @llvm.umin.i64(
 ; CHECK: ptr addrspace(3) @cells
+; CHECK: br i1 %{{[0-9]+}}, label %[[READ:[0-9]+]],
+; CHECK: phi i32 [ %{{[0-9]+}}, %[[READ]] ], [ 0,
 ; CHECK: phi i1 [
 ; CHECK: label %done, !llvm.loop
 define ptx_kernel void @looks_up(ptr noalias readonly %bytes, i64 %len, i64 %first, i64 %count, ptr %out) "slices"="0:1" {
@@ -566,6 +569,45 @@ latch:
   br i1 %more, label %loop, label %done
 done:
   store i32 %total, ptr %out
+  ret void
+fail:
+  call void @panic(i64 %index)
+  unreachable
+}
+
+; CHECK-LABEL: define {{.*}}@holds_a_cycle(
+; CHECK-NOT: {{freeze|!llvm.loop}}
+; CHECK: unreachable
+define ptx_kernel void @holds_a_cycle(ptr noalias readonly %bytes, i64 %len, i64 %count, ptr %out) "slices"="0:1" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr i8, ptr %bytes, i64 %i
+  %byte = load i8, ptr %at
+  %index = zext i8 %byte to i64
+  %fits = icmp ult i64 %index, 20
+  br i1 %fits, label %body, label %fail
+body:
+  %element = getelementptr i32, ptr addrspacecast (ptr addrspace(3) @cells to ptr), i64 %index
+  %value = load atomic i32, ptr %element unordered, align 4
+  %is_odd = trunc i32 %value to i1
+  br i1 %is_odd, label %halve, label %step
+halve:
+  %whole = phi i32 [ %value, %body ], [ %less, %step ]
+  %half = lshr i32 %whole, 1
+  %is_small = icmp ult i32 %half, 3
+  br i1 %is_small, label %latch, label %step
+step:
+  %before = phi i32 [ %value, %body ], [ %half, %halve ]
+  %less = add i32 %before, -1
+  br label %halve
+latch:
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  store i32 %half, ptr %out
   ret void
 fail:
   call void @panic(i64 %index)

@@ -98,3 +98,29 @@ pub fn chase(next: &[u64], trips: u32, mut at: usize) {
     }
     opaque(at);
 }
+
+shared! { static MARKS: [u32; 20]; }
+static WEIGHTS: [u32; 20] = [3; 20];
+
+/// Nor does it read the last cell in place of one that is out of bounds: here that is unset, and another thread's.
+//> marks block=2 arg=0a00000000000000 arg=0300000000000000 panics="the len is 20 but the index is 21"
+#[kernel]
+pub fn marks(words: &[u64], count: usize, step: usize) {
+    if thread::thread_idx_x() == 1 {
+        return MARKS[19].store(1);
+    }
+    (0..19).for_each(|index| MARKS[index].store(index as u32));
+    let weight = |index: usize| WEIGHTS[MARKS[words[index] as usize + index * step].load() as usize];
+    opaque((0..count).map(weight).fold(0, u32::wrapping_add));
+}
+
+/// The report has the index that failed, and not one from a product that is rounded otherwise.
+//> rounded arg=0008803f arg=001080bf arg=000080d5 arg=0700000000000000 panics="the len is 131072 but the index is 200000"
+#[kernel]
+pub fn rounded(words: &[DeviceCell<u64>], side: f32, less: f32, scale: f32, k: usize) {
+    let area = (side + thread::thread_idx_x() as f32) * side;
+    words[0].store(area.to_bits().into());
+    let x = ((area + less) * scale + 200_000.0) as usize;
+    let at = |index: usize| words[index].load();
+    words[0].store(at(k) ^ at(x) ^ at(x * 3) ^ at(x * 5) ^ at(x * 7) ^ at(x * k) ^ at(x ^ k) ^ at(x * 11));
+}

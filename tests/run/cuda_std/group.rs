@@ -181,3 +181,15 @@ pub fn left_before_unsafe_block_sum(words: &[DeviceCell<u64>]) {
         }
     }
 }
+
+/// The compiler relies on it: a branch on such a result parts no lanes.
+//> same_signs block=32
+#[kernel]
+pub fn same_signs(_: &[u64]) {
+    let sign = if thread::thread_idx_x() & 1 == 0 { 0 } else { 1 << 63 };
+    for value in [0.0, f64::NAN].map(|it| opaque(f64::from_bits(it.to_bits() ^ sign))) {
+        for result in [Warp::sum(value), Warp::min(value), Warp::max(value), Warp::sum(value as f32).into()] {
+            check!(result.to_bits(), Warp::shuffle(result, 0).to_bits());
+        }
+    }
+}

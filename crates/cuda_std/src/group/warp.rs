@@ -174,7 +174,7 @@ family! {
         pub fn NAME<T: Summand>(value: T) -> T {
             // Unless this is a constant, debug code for an older architecture keeps the `redux`.
             if const { T::IS_SIGNED_WORD.is_none() || !cfg!(target_feature = "sm_80") } {
-                return same_in_warp(Self::reduce(value, T::COMBINE));
+                return same_in_warp(Self::reduce(value, T::COMBINE).with_one_nan());
             }
             Bits(value).map_words(&|word| {
                 let result: u32;

@@ -1,5 +1,6 @@
 //! Reductions and scans over the lanes of a mask.
 
+use crate::intrinsics::{dadd_rn, fadd_rn};
 use cuda_std_macros::family;
 
 use super::{FULL_MASK, WarpShuffleValue, lanemask_lt, warp_shuffle_idx, warp_shuffle_up, warp_shuffle_xor};
@@ -78,18 +79,22 @@ pub trait Summand: WarpShuffleValue + bytemuck::Pod + crate::device::Sealed {
     #[doc(hidden)]
     fn plus_unfused(self, other: Self) -> Self;
 
+    /// Arithmetic on `f64` hands on the bits of one of two NaNs, and partners take their operands in opposite orders.
+    #[doc(hidden)]
+    fn with_one_nan(self) -> Self;
+
     #[doc(hidden)]
     unsafe fn sum_lanes(mask: u32, value: Self) -> Self;
 }
 
 family! {
     (T, SIGNED_WORD, PLUS, UNFUSED, SUM) in [
-        (u32, Some(false), Self::wrapping_add, Self::plus, warp_reduce(mask, value, WarpReductionOp::Add)),
-        (i32, Some(true), Self::wrapping_add, Self::plus, warp_reduce(mask, value, WarpReductionOp::Add)),
-        (u64, None, Self::wrapping_add, Self::plus, warp_reduce_with(mask, value, Self::plus)),
-        (i64, None, Self::wrapping_add, Self::plus, warp_reduce_with(mask, value, Self::plus)),
-        (f32, None, core::ops::Add::add, add_f32, warp_reduce_with(mask, value, Self::plus)),
-        (f64, None, core::ops::Add::add, add_f64, warp_reduce_with(mask, value, Self::plus)),
+        (u32, Some(false), Self::wrapping_add, self.plus(other), warp_reduce(mask, value, WarpReductionOp::Add)),
+        (i32, Some(true), Self::wrapping_add, self.plus(other), warp_reduce(mask, value, WarpReductionOp::Add)),
+        (u64, None, Self::wrapping_add, self.plus(other), warp_reduce_with(mask, value, Self::plus)),
+        (i64, None, Self::wrapping_add, self.plus(other), warp_reduce_with(mask, value, Self::plus)),
+        (f32, None, core::ops::Add::add, unsafe { fadd_rn(self, other) }, warp_reduce_with(mask, value, Self::plus)),
+        (f64, None, core::ops::Add::add, unsafe { dadd_rn(self, other) }, warp_reduce_with(mask, value, Self::plus)),
     ] =>
     impl Summand for T {
         const ZERO: Self = 0u8 as T;
@@ -112,7 +117,14 @@ family! {
 
         #[inline(always)]
         fn plus_unfused(self, other: Self) -> Self {
-            UNFUSED(self, other)
+            // SAFETY: the intrinsics take any numbers.
+            UNFUSED
+        }
+
+        #[inline(always)]
+        fn with_one_nan(self) -> Self {
+            let wide = self as f64;
+            if size_of::<T>() == 8 && wide.is_nan() { f64::NAN as T } else { self }
         }
 
         #[inline(always)]
@@ -120,19 +132,6 @@ family! {
             // SAFETY: the caller's promise.
             unsafe { SUM }
         }
-    }
-}
-
-family! {
-    (NAME, T, CLASS, INSTRUCTION) in [(add_f32, f32, reg32, "add.rn.f32"), (add_f64, f64, reg64, "add.rn.f64")] =>
-    #[inline(always)]
-    fn NAME(left: T, right: T) -> T {
-        let sum: T;
-        // SAFETY: it only computes.
-        unsafe {
-            ptx!(concat!(INSTRUCTION, " {}, {}, {};"), out(CLASS) sum, in(CLASS) left, in(CLASS) right, options(pure, nomem));
-        }
-        sum
     }
 }
 

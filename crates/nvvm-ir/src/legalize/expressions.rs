@@ -1,10 +1,12 @@
 //! Large constant expressions, as instructions.
 //!
 //! LLVM folds arithmetic on an address into one constant, whose parts are shared. NVVM IR is text, in which a part is
-//! written wherever it is used, so each step of an unrolled loop could double it.
+//! written wherever it is used, so each step of an unrolled loop could double it. An offset that may lead out of
+//! shared memory becomes an instruction too, for `wrapping` to work on.
 
 use rustc_hash::FxHashMap;
 
+use super::wrapping::may_leave;
 use crate::llvm::{Builder, Opcode, Value, ValueKind};
 
 /// The most operations that one constant keeps.
@@ -41,19 +43,20 @@ impl Unfolder {
         }
         let (operands, sizes): (Vec<_>, Vec<_>) = value.operands().map(|it| self.visit(it)).unzip();
         let size = 1 + sizes.iter().sum::<usize>();
-        let result = if size <= MOST_OPERATIONS && operands.iter().all(|it| it.is_constant()) {
-            (value, size)
-        } else {
-            // The builder would fold constant operands again.
-            let (b, rest) = (&self.builder, &operands[1..]);
-            let first = if operands[0].is_constant() { b.freeze(operands[0]) } else { operands[0] };
-            let instruction = match opcode {
-                Opcode::Gep => b.gep(value.gep_type(), first, rest),
-                _ if opcode.is_cast() => b.cast(opcode, first, value.ty()),
-                _ => b.binary(opcode, first, rest[0]),
+        let result =
+            if size <= MOST_OPERATIONS && operands.iter().all(|it| it.is_constant()) && !may_leave(value) {
+                (value, size)
+            } else {
+                // The builder would fold constant operands again.
+                let (b, rest) = (&self.builder, &operands[1..]);
+                let first = if operands[0].is_constant() { b.freeze(operands[0]) } else { operands[0] };
+                let instruction = match opcode {
+                    Opcode::Gep => b.gep(value.gep_type(), first, rest),
+                    _ if opcode.is_cast() => b.cast(opcode, first, value.ty()),
+                    _ => b.binary(opcode, first, rest[0]),
+                };
+                (instruction, 0)
             };
-            (instruction, 0)
-        };
         self.done.insert(value, result);
         result
     }

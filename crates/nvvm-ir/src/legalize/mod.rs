@@ -16,6 +16,7 @@ pub(crate) mod preconditions;
 pub(crate) mod shifts;
 pub(crate) mod stack;
 pub(crate) mod unrolling;
+pub(crate) mod wrapping;
 
 pub(crate) use intrinsics::base_name;
 

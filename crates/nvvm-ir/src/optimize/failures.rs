@@ -27,7 +27,9 @@ pub(crate) fn recompute(function: Value) {
             !value.is_instruction() || value.users().any(|it| is_later(it) && returning.contains(&it.block()))
         };
         let is_brief = |value: Value| {
-            let only_computes = || can_speculate(value) || value.is(Opcode::Freeze);
+            // A copy of a product or a sum might be fused otherwise, and so round otherwise.
+            let is_exact = || value.ty().is_int() || value.ty().is_ptr();
+            let only_computes = || is_exact() && (can_speculate(value) || value.is(Opcode::Freeze));
             value.is_instruction() && value.block() == test && only_computes() && !is_kept(value)
         };
         let uses = |value: Value| uses_behind(&flow, failure, value);

@@ -386,6 +386,9 @@ const LEGALIZE: &[Pass] = &[
     pass("expand-intrinsics", "Replaces intrinsics that some libnvvm lacks", |it| {
         intrinsics::rewrite(&it.module, it.config);
     }),
+    pass("keep-pointers-wide", "Keeps 64 bits of a pointer that may have left shared memory", |it| {
+        it.functions().for_each(legalize::wrapping::keep_wide)
+    }),
     pass("split-wide-shifts", "Shifts more than 64 bits in halves", |it| {
         it.functions().for_each(shifts::rewrite)
     }),

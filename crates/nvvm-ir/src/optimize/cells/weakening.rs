@@ -13,8 +13,10 @@ use crate::llvm::{Opcode, Ordering, Value, ValueKind};
 use crate::optimize::checks::can_speculate;
 
 /// The functions of libdevice, without an `f` for `f32`, that index no table.
-const TABLE_FREE: &[&str] =
-    &["exp", "exp2", "fabs", "fma", "fmax", "fmin", "log", "log2", "rsqrt", "sqrt", "tanh"];
+const TABLE_FREE: &[&str] = &[
+    "dadd_rn", "exp", "exp2", "fabs", "fadd_rn", "fma", "fmax", "fmin", "log", "log2", "rsqrt", "sqrt",
+    "tanh",
+];
 
 pub(crate) fn weaken(function: Value) {
     let is_cell_load = |it: &Value| it.is(Opcode::Load) && it.is_cell_access();

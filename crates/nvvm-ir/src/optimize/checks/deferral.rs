@@ -2,7 +2,8 @@
 //!
 //! The loop runs to its end whatever they say, reading the last element in place of any that is out of bounds. If one
 //! failed, the results are dropped and the original loop runs from its start. This needs every load to be from a
-//! slice parameter of the kernel, a constant table or shared memory, which are safe to read whichever checks have failed.
+//! slice parameter of the kernel, or a constant table, which are safe to read whichever checks have failed, or from shared
+//! memory, which is read only until one has: another thread may be writing the element that would be read instead.
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +11,7 @@ use super::affine::Analysis;
 use super::copy::Copies;
 use super::{Check, can_speculate, comparison, without_flags};
 use crate::analysis::{Flow, Loop, Slice, is_never_written, original_parameter, slices};
-use crate::llvm::{Builder, IntCmp, Module, Opcode, Type, Value, ValueKind};
+use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value, ValueKind};
 use crate::space;
 
 /// A longer loop keeps its checks, since one that fails early would otherwise be noticed only after all its trips.
@@ -34,6 +35,13 @@ impl Deferral {
         target: &Loop,
         analysis: &mut Analysis<'_>,
     ) -> Option<Self> {
+        let comes_after = |(index, block): (usize, &Block)| {
+            block.predecessors().all(|it| target.blocks[..index].contains(&it))
+        };
+        // An innermost loop may still hold a cycle with two entries, which need not end after a failed check.
+        if !target.blocks.iter().enumerate().skip(1).all(comes_after) {
+            return None;
+        }
         let plan =
             Self { last_trip: analysis.last_trip?, clamped: FxHashMap::default(), lengths: Vec::new() };
         let mut reads = Reads { module, target, slices: &slices(target.header.function()), analysis, plan };
@@ -109,6 +117,20 @@ impl Deferral {
         copy.set_operand(1, index);
         is_inside
     }
+}
+
+/// Copies a load behind the block `end`, to run only if all checks have `passed`. Gives the block in which the copy goes on.
+pub(super) fn load_if(b: &Builder, copies: &mut Copies, load: Value, passed: Value, end: Block) -> Block {
+    let arm = end.append_next();
+    let rest = arm.append_next();
+    b.cond_br(passed, arm, rest);
+    b.move_to_end(arm);
+    let loaded = copies.instruction(b, load);
+    loaded.drop_promises();
+    b.br(rest);
+    b.move_to_end(rest);
+    copies.0.insert(load, b.phi(load.ty(), &[(loaded, arm), (load.ty().zero(), end)]));
+    rest
 }
 
 #[derive(Clone, Copy)]

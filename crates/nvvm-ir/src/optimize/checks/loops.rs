@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::affine::Analysis;
 use super::copy::{Copies, incoming_from, rename_edge};
-use super::deferral::Deferral;
+use super::deferral::{Deferral, load_if};
 use super::{Check, all, can_speculate, is_convergent, without_flags};
 use crate::DEFERS_CHECKS;
 use crate::analysis::{Flow, Loop, original_parameter};
@@ -147,6 +147,8 @@ impl FastLoop<'_> {
             self.deferral.as_ref().map(|_| b.phi(Type::bool(), &[(Value::bool(true), entry)]));
         // Whether all deferred checks have passed, up to the end of each block.
         let mut passed_in = FxHashMap::default();
+        // The last block of each one's copy.
+        let mut ends = blocks.clone();
 
         for &block in &target.blocks {
             b.move_to_end(blocks[&block]);
@@ -154,18 +156,21 @@ impl FastLoop<'_> {
                 true => before,
                 false => b.phi(
                     Type::bool(),
-                    &Vec::from_iter(block.predecessors().map(|it| (passed_in[&it], blocks[&it]))),
+                    &Vec::from_iter(block.predecessors().map(|it| (passed_in[&it], ends[&it]))),
                 ),
             });
-            let mut note =
-                |holds: Value| passed = passed.map(|so_far| b.and(so_far, without_flags(&b, holds)));
+            let and =
+                |passed: Option<Value>, holds: Value| passed.map(|it| b.and(it, without_flags(&b, holds)));
             for instruction in block.instructions().filter(|it| it.next().is_some()) {
-                match &self.deferral {
+                match self.deferral.as_ref().zip(passed) {
                     _ if instruction.is(Opcode::Phi) => {
                         _ = copies.0.insert(instruction, b.phi(instruction.ty(), &[]))
                     }
-                    Some(deferral) => {
-                        deferral.copy(&b, &mut copies, instruction).into_iter().for_each(&mut note)
+                    Some((_, passed)) if instruction.is_cell_access() => {
+                        _ = ends.insert(block, load_if(&b, &mut copies, instruction, passed, ends[&block]))
+                    }
+                    Some((deferral, _)) => {
+                        passed = deferral.copy(&b, &mut copies, instruction).into_iter().fold(passed, and)
                     }
                     None => _ = copies.instruction(&b, instruction),
                 }
@@ -174,7 +179,7 @@ impl FastLoop<'_> {
             let is_removed = self.removed.contains(&block);
             let check = Check::at(block).filter(|_| is_removed || self.deferral.is_some());
             if let Some((deferral, check)) = self.deferral.as_ref().zip(check).filter(|_| !is_removed) {
-                note(deferral.passes(&b, &copies, &check));
+                passed = and(passed, deferral.passes(&b, &copies, &check));
             }
             passed_in.extend(passed.map(|it| (block, it)));
             if let Some(check) = check {
@@ -183,7 +188,7 @@ impl FastLoop<'_> {
             }
             let left = countdown.filter(|_| block == latch).map(|countdown| {
                 let left = b.sub(countdown, Value::u32(1));
-                countdown.add_incoming(left, blocks[&latch]);
+                countdown.add_incoming(left, ends[&latch]);
                 let stays_if_true = block.successors().next() == Some(target.header);
                 b.icmp(if stays_if_true { IntCmp::Ne } else { IntCmp::Eq }, left, Value::u32(0))
             });
@@ -205,11 +210,11 @@ impl FastLoop<'_> {
             for (value, from) in phi.incoming() {
                 copies.get(phi).add_incoming(
                     copies.get(value),
-                    if from == self.preheader { entry } else { blocks[&from] },
+                    if from == self.preheader { entry } else { ends[&from] },
                 );
             }
         }
-        passed_before.into_iter().for_each(|phi| phi.add_incoming(passed_in[&latch], blocks[&latch]));
+        passed_before.into_iter().for_each(|phi| phi.add_incoming(passed_in[&latch], ends[&latch]));
     }
 
     /// The block through which the copy leaves where the original goes `from` a block `to` one outside.
