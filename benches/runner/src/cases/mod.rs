@@ -18,6 +18,7 @@ mod batch_22;
 mod batch_23;
 mod batch_24;
 mod batch_25;
+mod batch_26;
 mod batch_3;
 mod batch_4;
 mod batch_5;
@@ -118,6 +119,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_23", kernels: batch_23::KERNELS, case: batch_23::case },
     Group { name: "batch_24", kernels: batch_24::KERNELS, case: batch_24::case },
     Group { name: "batch_25", kernels: batch_25::KERNELS, case: batch_25::case },
+    Group { name: "batch_26", kernels: batch_26::KERNELS, case: batch_26::case },
 ];
 
 impl Group {
