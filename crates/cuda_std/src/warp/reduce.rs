@@ -88,13 +88,16 @@ pub trait Summand: WarpShuffleValue + bytemuck::Pod + crate::device::Sealed {
 }
 
 family! {
-    (T, SIGNED_WORD, PLUS, UNFUSED, SUM) in [
-        (u32, Some(false), Self::wrapping_add, self.plus(other), warp_reduce(mask, value, WarpReductionOp::Add)),
-        (i32, Some(true), Self::wrapping_add, self.plus(other), warp_reduce(mask, value, WarpReductionOp::Add)),
-        (u64, None, Self::wrapping_add, self.plus(other), warp_reduce_with(mask, value, Self::plus)),
-        (i64, None, Self::wrapping_add, self.plus(other), warp_reduce_with(mask, value, Self::plus)),
-        (f32, None, core::ops::Add::add, unsafe { fadd_rn(self, other) }, warp_reduce_with(mask, value, Self::plus)),
-        (f64, None, core::ops::Add::add, unsafe { dadd_rn(self, other) }, warp_reduce_with(mask, value, Self::plus)),
+    (T, SIGNED_WORD, PLUS, UNFUSED, ONE_NAN, SUM) in [
+        (u32, Some(false), Self::wrapping_add, Self::plus, self, warp_reduce(mask, value, WarpReductionOp::Add)),
+        (i32, Some(true), Self::wrapping_add, Self::plus, self, warp_reduce(mask, value, WarpReductionOp::Add)),
+        (u64, None, Self::wrapping_add, Self::plus, self, warp_reduce_with(mask, value, Self::plus)),
+        (i64, None, Self::wrapping_add, Self::plus, self, warp_reduce_with(mask, value, Self::plus)),
+        (f32, None, core::ops::Add::add, fadd_rn, self, warp_reduce_with(mask, value, Self::plus)),
+        (
+            f64, None, core::ops::Add::add, dadd_rn, if self.is_nan() { Self::NAN } else { self },
+            warp_reduce_with(mask, value, Self::plus),
+        ),
     ] =>
     impl Summand for T {
         const ZERO: Self = 0u8 as T;
@@ -116,15 +119,15 @@ family! {
         }
 
         #[inline(always)]
+        #[allow(unused_unsafe, reason = "only the floats have an intrinsic")]
         fn plus_unfused(self, other: Self) -> Self {
             // SAFETY: the intrinsics take any numbers.
-            UNFUSED
+            unsafe { UNFUSED(self, other) }
         }
 
         #[inline(always)]
         fn with_one_nan(self) -> Self {
-            let wide = self as f64;
-            if size_of::<T>() == 8 && wide.is_nan() { f64::NAN as T } else { self }
+            ONE_NAN
         }
 
         #[inline(always)]
