@@ -131,3 +131,24 @@ define i32 @constant_lane(<2 x i32> %x) {
   %result = extractelement <2 x i32> %x, i32 1
   ret i32 %result
 }
+
+; One instruction multiplies two words only if both have a sign, or neither.
+; CHECK-LABEL: define {{.*}}@meets_unsigned(
+; CHECK-NOT: sext
+; CHECK: mul i64
+define i64 @meets_unsigned(i32 %row, i32 %width) {
+  %positive = zext nneg i32 %row to i64
+  %any = zext i32 %width to i64
+  %product = mul i64 %positive, %any
+  ret i64 %product
+}
+
+; CHECK-LABEL: define {{.*}}@scales_low_half(
+; CHECK: %[[HALF:[0-9]+]] = call i32 asm "cvt.u32.u64
+; CHECK-NEXT: %[[WORD:[0-9]+]] = sext i32 %[[HALF]] to i64
+; CHECK-NEXT: mul i64 %[[WORD]], 4
+define i64 @scales_low_half(i64 %whole) {
+  %raised = shl i64 %whole, 32
+  %bytes = ashr i64 %raised, 30
+  ret i64 %bytes
+}

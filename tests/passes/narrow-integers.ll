@@ -247,3 +247,42 @@ next:
 end:
   ret void
 }
+
+; A counter that starts below its end never passes it.
+; CHECK-LABEL: define {{.*}}@ends_on_equal(
+; CHECK: phi i32
+define void @ends_on_equal(ptr %out, i32 %count) {
+entry:
+  %small = lshr i32 %count, 2
+  %wide = zext i32 %small to i64
+  %end = add i64 %wide, 1
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %out, i64 %i
+  store i32 0, ptr %at
+  %next = add i64 %i, 1
+  %is_last = icmp eq i64 %next, %end
+  br i1 %is_last, label %done, label %loop
+done:
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@may_start_at_its_end(
+; CHECK-NOT: phi i32
+; CHECK: phi i64
+define void @may_start_at_its_end(ptr %out, i32 %count) {
+entry:
+  %small = lshr i32 %count, 2
+  %end = zext i32 %small to i64
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %out, i64 %i
+  store i32 0, ptr %at
+  %next = add i64 %i, 1
+  %is_last = icmp eq i64 %next, %end
+  br i1 %is_last, label %done, label %loop
+done:
+  ret void
+}

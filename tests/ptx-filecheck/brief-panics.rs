@@ -6,7 +6,9 @@ use cuda_std::prelude::*;
 
 // CHECK-NOT: fmt
 // CHECK: .entry speaks
-// CHECK-NOT: fmt
+// CHECK-NOT: {{fmt|noreturn}}
+// CHECK: exit;
+// CHECK-NOT: {{fmt|noreturn}}
 // CHECK: __assertfail
 // CHECK-NOT: fmt
 // CHECK: trap;

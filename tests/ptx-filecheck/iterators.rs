@@ -278,3 +278,17 @@ pub fn a_table_by_value(mut out: OutSlice<f32>) {
         *out = *out * x + y * z;
     }
 }
+
+// CHECK-LABEL: .entry one_more_limb$fast
+// CHECK-NOT: .local
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn one_more_limb(numbers: &[[u32; 8]], mut out: OutSlice<[u32; 9]>) {
+    let Some((i, out)) = out.get_mut() else { return };
+    let (mut sum, mut carry) = ([i as u32; 9], 0);
+    for (sum, limb) in sum.iter_mut().zip(numbers[i].into_iter().chain([0])) {
+        let wide = u64::from(*sum) + u64::from(limb) * 977 + carry;
+        (*sum, carry) = (wide as u32, wide >> 32);
+    }
+    *out = sum;
+}

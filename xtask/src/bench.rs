@@ -110,7 +110,8 @@ fn each_kernel(
     Ok(())
 }
 
-/// Runs both sides of each benchmark on the simulator, on small inputs, and compares their outputs.
+/// Runs both sides of each benchmark on the simulator, on small inputs, and compares their outputs. The launch must get
+/// the fast entry, if there is one.
 pub(crate) fn compare_outputs(kernels: &[&'static str]) -> Result<Tally> {
     let session = Arc::new(session(ARCH)?);
     let trial = |kernel: &&'static str| {
@@ -139,9 +140,14 @@ fn simulate(name: &str, case: &Case, ptx: &str, abi: Abi) -> Result<Vec<u32>> {
     let buffers = case.arguments.iter().map(upload).collect::<cuda_launch::Result<Vec<_>>>()?;
     let addresses: Vec<u64> = buffers.iter().map(|buffer| buffer.as_ptr().addr() as u64).collect();
     let kernel = device.load(ptx.as_bytes())?.kernel(name)?;
-    let call = case.parameters(abi, &addresses).iter().fold(kernel.call(), |call, bytes| call.array(bytes));
+    let (parameters, launch) = (case.parameters(abi, &addresses), Launch::new(case.grid, case.block));
+    let bytes = Vec::from_iter(parameters.iter().map(Vec::as_slice));
+    if kernel.own_entry().is_some() && kernel.entry_for(&launch, &bytes) == name {
+        return Err("its precondition asks for more than an ordinary launch gives".into());
+    }
+    let call = parameters.iter().fold(kernel.call(), |call, bytes| call.array(bytes));
     // SAFETY: the simulator checks the parameters' sizes and every access.
-    unsafe { call.launch(Launch::new(case.grid, case.block)) }?;
+    unsafe { call.launch(launch) }?;
     let output = case.arguments.iter().position(|argument| matches!(argument, Argument::Output(..)));
     Ok(buffers[output.ok_or("it has no output")?].to_vec()?)
 }

@@ -54,6 +54,22 @@ fn it_serves_only_the_launches_that_meet_its_precondition() {
 }
 
 #[test]
+fn it_serves_an_index_that_is_rounded_down_to_its_row() {
+    for start in ["i / width * width", "i - i % width"] {
+        let source = format!(
+            "use cuda_std::prelude::*;\n#[kernel]\npub fn k(all: &[u32], mut out: OutSlice<u32>, width: usize) {{\n\
+             if let Some((i, out)) = out.get_mut() {{ *out = all[{start}..][..width].iter().sum() }}\n}}\n"
+        );
+        let ptx = built(&Folder::new(), &source, "");
+        let kernel = Device::simulator().load(ptx.as_bytes()).unwrap().kernel("k").unwrap();
+        for (length, entry) in [(21, "k$fast"), (20, "k")] {
+            let bytes = [256, length, 512, length, 7].map(u64::to_le_bytes);
+            assert_eq!(kernel.entry_for(&Launch::new(1, 32), &bytes.each_ref().map(|it| &it[..])), entry);
+        }
+    }
+}
+
+#[test]
 fn a_report_is_of_the_fast_entry() {
     let folder = Folder::new();
     folder.write("k.rs", PAIRS);

@@ -328,6 +328,36 @@ const MUTANTS: &[Mutant] = &[
         right: "Alignments { parameters: lengths, ..Alignments::default() }",
         wrong: "Alignments::default()",
     },
+    Mutant {
+        name: "lift-checks fails for an arm that is not taken",
+        file: "optimize/checks/lifting.rs",
+        right: "guards.iter().copied().chain([(check.condition, !check.expected)])",
+        wrong: "guards[..0].iter().copied().chain([(check.condition, !check.expected)])",
+    },
+    Mutant {
+        name: "default-to-last-arm gives each arm the next case",
+        file: "optimize/defaults.rs",
+        right: "switch.case_value(index)",
+        wrong: "switch.case_value(index + 1)",
+    },
+    Mutant {
+        name: "thaw loses the parts of a pair",
+        file: "optimize/idioms/freezes.rs",
+        right: "b.freeze(b.extract(whole.operand(0), index))",
+        wrong: "user.ty().constant(0)",
+    },
+    Mutant {
+        name: "a counter is taken to end a trip early",
+        file: "analysis/ranges.rs",
+        right: "Interval::new(start.low, end.high - 1)",
+        wrong: "Interval::new(start.low, (end.high - 1).max(start.low + 1) - 1)",
+    },
+    Mutant {
+        name: "the precondition takes a fact for one that says more",
+        file: "analysis/symbolic/prover.rs",
+        right: "self.is_never_negative(&rest)",
+        wrong: "self.is_never_negative(&rest.plus(1))",
+    },
 ];
 
 pub(super) fn run() -> Result<Tally> {

@@ -95,6 +95,8 @@ impl<'a> Constants<'a> {
         if opcode == Opcode::Select {
             let chosen = if operand(0)? == Value::bool(true) { 1 } else { 2 };
             return operand(chosen);
+        } else if opcode == Opcode::Freeze {
+            return operand(0);
         } else if is_resize {
             let source = operand(0)?;
             return Some(self.folder.cast(opcode, source, value.ty()));

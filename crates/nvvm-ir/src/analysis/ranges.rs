@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Flow, Interval, Term, comparison, intrinsic_name, plus_constant, special_register, tables, terms,
+    Counter, Flow, Interval, Term, comparison, intrinsic_name, plus_constant, special_register, tables, terms,
 };
 use crate::intrinsics::SMALL_PARAMETER;
 use crate::llvm::{Block, IntCmp, Opcode, Value};
@@ -120,7 +120,8 @@ impl<'a> Ranges<'a> {
                     Interval::new(low, limit.unwrap_or(new.high).min(Interval::full(value.ty().bits()).high));
             }
         }
-        let new = self.bound_by_trips(value).and_then(|bound| new.meet(bound)).unwrap_or(new);
+        let bound = self.bound_by_end(value).or_else(|| self.bound_by_trips(value));
+        let new = bound.and_then(|bound| new.meet(bound)).unwrap_or(new);
         let new = old.map_or(new, |old| old.join(new));
         self.known.insert(value, new) != Some(new)
     }
@@ -287,6 +288,23 @@ impl<'a> Ranges<'a> {
             _ if call.callee().name().starts_with(SMALL_PARAMETER) => Interval::full(bits - 1),
             _ => special_register(call).unwrap_or(Interval::full(bits)),
         })
+    }
+
+    /// The interval of a counter that starts below the number at which its loop ends, as that of a slice's `fold` does.
+    fn bound_by_end(&self, phi: Value) -> Option<Interval> {
+        let target = self.flow.loop_of(phi.block()).filter(|_| phi.is(Opcode::Phi))?;
+        let counter = Counter::of(target, phi).filter(|it| it.step == Some(1))?;
+        let (&[latch], entry) = (&target.latches[..], target.entry()?) else { return None };
+        let next = phi.incoming().into_iter().find(|edge| edge.1 == latch)?.0;
+        let is_end = |&(value, predicate, end): &(Value, IntCmp, Value)| {
+            value == next
+                && predicate == IntCmp::Ne
+                && !(end.is_instruction() && target.contains(end.block()))
+        };
+        let end = on_edge(latch, target.header).find(is_end)?.2;
+        let (start, end) =
+            (self.at(counter.start, entry)?, self.at(unextended(end), entry)?.meet(self.at(end, entry)?)?);
+        (start.high < end.low).then(|| Interval::new(start.low, end.high - 1))
     }
 
     /// How far a variable can rise if a counter of its loop ends the loop, as in `step_by` and `count`.

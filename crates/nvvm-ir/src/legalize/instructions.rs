@@ -1,6 +1,6 @@
 //! Instructions that LLVM 7 lacks or that libnvvm gets wrong.
 
-use super::floats;
+use super::{floats, pure_asm};
 use crate::Config;
 use crate::intrinsics::libdevice;
 use crate::llvm::{Builder, IntCmp, Opcode, Type, TypeKind, Value, ValueKind};
@@ -24,8 +24,18 @@ fn replacement(instruction: Value, config: &Config) -> Option<Value> {
         // The newer compiler, for compute_100 on, both reads `freeze` and relies on it.
         Opcode::Freeze if !config.at_least(100) => operand(0),
         // libnvvm steps an address through a loop, and folds constants into it, only if the index is signed as in C.
-        Opcode::ZExt if instruction.extends_positive() && operand(0).ty() == Type::int(32) => {
+        Opcode::ZExt
+            if instruction.extends_positive()
+                && operand(0).ty() == Type::int(32)
+                && !meets_unsigned(instruction) =>
+        {
             builder().cast(Opcode::SExt, operand(0), ty)
+        }
+        // An address takes one instruction with a product, and three with these shifts. libnvvm would bring them back.
+        Opcode::AShr if config.optimize && ty == Type::int(64) => {
+            let (whole, factor, b) = scaled_low_half(instruction).map(|it| (it.0, it.1, builder()))?;
+            let half = pure_asm(&b, Type::int(32), "cvt.u32.u64 $0, $1;", "=r,l", &[whole]);
+            b.mul(b.cast(Opcode::SExt, half, ty), Value::u64(factor))
         }
         Opcode::FNeg => floats::negate(config, &builder(), instruction),
         Opcode::FRem if is_whole_power_of_two(operand(1)) => {
@@ -91,4 +101,17 @@ fn widen(b: &Builder, value: Value, signed: bool) -> Value {
 fn is_whole_power_of_two(value: Value) -> bool {
     [Type::f32(), Type::f64()].contains(&value.ty())
         && (0..32).any(|power| value == value.ty().real(2f64.powi(power)))
+}
+
+/// Whether a word is multiplied by one that has no sign. One instruction does that only for two words of a kind.
+fn meets_unsigned(word: Value) -> bool {
+    let is_unsigned = |it: Value| it.is_instruction() && it.is(Opcode::ZExt) && !it.extends_positive();
+    word.users().any(|user| user.is(Opcode::Mul) && user.operands().any(is_unsigned))
+}
+
+/// The number whose low half two shifts extend with its sign, and the factor that they give it.
+fn scaled_low_half(shift: Value) -> Option<(Value, u64)> {
+    let raised = Some(shift.operand(0)).filter(|it| it.is_instruction() && it.is(Opcode::Shl))?;
+    let count = shift.operand(1).as_uint().filter(|&it| (1..32).contains(&it))?;
+    (raised.operand(1).as_uint() == Some(32)).then(|| (raised.operand(0), 1 << (32 - count)))
 }

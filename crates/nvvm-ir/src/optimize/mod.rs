@@ -11,6 +11,7 @@ pub(crate) mod choices;
 pub(crate) mod constants;
 pub(crate) mod copies;
 pub(crate) mod counters;
+pub(crate) mod defaults;
 pub(crate) mod elements;
 pub(crate) mod exits;
 pub(crate) mod failures;

@@ -193,6 +193,10 @@ fn signed_word(ranges: &Ranges<'_>, value: Value, block: Block, depth: u32) -> O
         Some(Opcode::Mul) => ends(|x, y| x * y)?,
         Some(Opcode::Select) => operand(1).zip(operand(2)).map(|(x, y)| (x.0.min(y.0), x.1.max(y.1)))?,
         Some(Opcode::SExt) => Some(1 << (value.operand(0).ty().bits() - 1)).map(|half| (-half, half - 1))?,
+        // What LLVM makes of a narrower number's sign.
+        Some(Opcode::AShr) => {
+            Some(1 << 63_u128.checked_sub(value.operand(1).as_uint()?)?).map(|half| (-half, half - 1))?
+        }
         _ => value.as_int().map(|it| (it, it))?,
     };
     (low >= i32::MIN.into() && high <= i32::MAX.into()).then_some((low, high))

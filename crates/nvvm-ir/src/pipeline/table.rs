@@ -9,10 +9,10 @@ use crate::legalize::{
     unrolling,
 };
 use crate::optimize::{
-    barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, elements, exits, failures,
-    fields, fills, idioms, inlining, joins, latches, llvm_passes, loads, matches, meetings, narrowing,
-    panics, precondition, raising, recomputing, registers, reloads, selects, shared, slots, small_arrays,
-    spaces, subslices, swaps, traps, unroll, whole_warps,
+    barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, defaults, elements, exits,
+    failures, fields, fills, idioms, inlining, joins, latches, llvm_passes, loads, matches, meetings,
+    narrowing, panics, precondition, raising, recomputing, registers, reloads, selects, shared, slots,
+    small_arrays, spaces, subslices, swaps, traps, unroll, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -133,6 +133,10 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(idioms::orderings::expand)
     })
     .in_release(),
+    pass("thaw", "Removes the freezes that would hide what a value is", |it| {
+        it.hot_functions().for_each(idioms::freezes::thaw)
+    })
+    .in_release(),
     pass("clean-up", "Has LLVM simplify what those passes made", |it| llvm_passes::clean_up(&it.module))
         .in_release(),
     pass("count-elements", "Counts the start of a subslice in elements, and not in bytes", |it| {
@@ -206,6 +210,12 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("narrow-checks", "Computes in 32 bits what the checks before it have shown to fit them", |it| {
         it.functions_with_checks().into_iter().for_each(narrowing::narrow);
+    })
+    .in_release(),
+    pass("lift-checks", "Lifts the checks out of a row of short arms that load", |it| {
+        for function in it.functions_with_checks() {
+            checks::lifting::lift_all(function, &it.slow_blocks);
+        }
     })
     .in_release(),
     pass("merge-checks", "Joins the checks of straight-line code", |it| {
@@ -327,6 +337,10 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("step-last", "Steps a loop's counter at the end of a trip", |it| {
         it.hot_functions().for_each(counters::step_last)
+    })
+    .in_release(),
+    pass("default-to-last-arm", "Leaves out the test for the last arm of a `match`", |it| {
+        it.hot_functions().for_each(defaults::take_last_arm)
     })
     .in_release(),
     pass("arrange-meetings", "Leads early exits through the place where the other lanes meet", |it| {
@@ -472,6 +486,10 @@ const EMIT: &[Pass] = &[
     })
     .in_release(),
     pass("fast-entries", "Gives each kernel's fast body an entry of its own", |it| it.add_fast_entries()),
+    pass("exit-after-panics", "Ends the way to a panic with an `exit`, which saves registers", |it| {
+        it.edit_ptx(ptx::exit_after_panics)
+    })
+    .in_release(),
     pass("join-parts", "Makes one module of the parts' PTX", |it| it.join()).required(),
     pass("keep-callees", "Keeps ptxas from crashing on a dead call in debug code", |it| {
         it.edit_ptx(|text| ptx::keep_callees(text.to_owned()));

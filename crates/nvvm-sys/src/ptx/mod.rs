@@ -1,6 +1,7 @@
 //! Edits to the PTX that libnvvm and nvlink return.
 
 mod callees;
+mod endings;
 mod entries;
 mod flow;
 mod negation;
@@ -13,6 +14,7 @@ mod unrolling;
 mod version;
 
 pub use callees::keep_callees;
+pub use endings::exit_after_panics;
 pub use entries::{FAST_ENTRY, PRECONDITION_MARK, add_fast_entries};
 pub use negation::widen_negations;
 pub use order::sort_variables;

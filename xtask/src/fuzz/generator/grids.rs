@@ -111,6 +111,7 @@ impl Writer {
         const OTHER: &[&str] = &[
             "(I / N)",
             "(I % N)",
+            "(I - I % N + J)",
             "(I / (C + 1))",
             "(I % (C + 1))",
             "(I >> C)",

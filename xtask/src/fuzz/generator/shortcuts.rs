@@ -25,6 +25,10 @@ impl Writer {
             Self::looked_up,
             Self::two_ends,
             Self::flagged,
+            Self::sample,
+            Self::chained,
+            Self::variants,
+            Self::counted,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -256,6 +260,51 @@ impl Writer {
             "let (mut held, mut at) = (a.get(rank).copied(), n);\nfor _ in 0..4 {{\n\
              if held.is_some_and(|word| {test}) {{ at += 1; held = a.get(at).copied() }} else {{ sum = mix(sum, b[at] as u64) }}\n\
              }}\nsum ^= held.unwrap_or(5);\n"
+        )
+    }
+
+    /// A row of short arms that each load an element, as in a sample at an edge.
+    fn sample(&mut self) -> String {
+        let at = self.tape.pick(&["at + k", "(at as i32 + k as i32 * n as i32) as usize", "at * k + y % 3"]);
+        let between = self.tape.pick(&["", "", "out[0] = sum;", "if word == 7 { break }"]);
+        let arm = |k| {
+            format!("let k = {k}usize;\nif word >> k & 1 == 1 {{ sum = sum.rotate_left(3) ^ a[{at}] }}\n")
+        };
+        format!(
+            "for &word in places.iter().take(5) {{\nlet at = word as usize / 4;\n{}{}{between}\n{}{}}}\n",
+            arm(0),
+            arm(1),
+            arm(2),
+            arm(3)
+        )
+    }
+
+    /// An iterator whose `Option` LLVM freezes, and a number that it freezes to round it down.
+    fn chained(&mut self) -> String {
+        let last = self.tape.pick(&["[0]", "[sum, 3]", "a.first().copied()"]);
+        format!(
+            "for (k, word) in [sum, x as u32, 9].into_iter().chain({last}).enumerate() {{\n\
+             sum = mix(sum, word as u64 + b[(rank + k + 2) / (s + 1) * (s + 1)] as u64);\n}}\n"
+        )
+    }
+
+    /// A `match` with no default, whose arms are too long for selects.
+    fn variants(&mut self) -> String {
+        let last = self.tape.pick(&["out[3] = sum", "sum /= word | 1", "continue"]);
+        format!(
+            "for &word in a.iter().take(9) {{\n#[derive(Clone, Copy)] enum Step {{ Up, Down, Left, Right }}\n\
+             match core::hint::black_box([Step::Up, Step::Down, Step::Left, Step::Right][word as usize % 4]) {{\n\
+             Step::Up => out[0] = sum,\nStep::Down => sum ^= b[n] as u32,\nStep::Left => out[2] ^= word,\nStep::Right => {last},\n}}\n\
+             sum = mix(sum, 1);\n}}\n"
+        )
+    }
+
+    /// A counter that ends on being equal to a small number.
+    fn counted(&mut self) -> String {
+        let (end, step) =
+            (self.tape.pick(&["n % 8", "(n & 3) + 1", "a.len().min(4)"]), self.tape.pick(&[3, 6, 7]));
+        format!(
+            "sum = a[..{end}].iter().enumerate().fold(sum, |all, (k, &it)| mix(all, (it >> (k >= {step}) as u32) as u64));\n"
         )
     }
 }

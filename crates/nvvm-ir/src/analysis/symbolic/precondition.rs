@@ -24,6 +24,10 @@ impl Clause {
         let mut numbers = [&self.0[..], &other.0[..]].concat();
         numbers.sort();
         numbers.dedup();
+        let is_below =
+            |one: &Polynomial, other: &Polynomial| (other - one).as_constant().is_some_and(|gap| gap > 0);
+        let is_needed = |&one: &&Polynomial| !numbers.iter().any(|other: &Polynomial| is_below(one, other));
+        let numbers = Vec::from_iter(numbers.iter().filter(is_needed).cloned());
         (numbers.len() <= WIDEST).then_some(Self(numbers))
     }
 }

@@ -141,6 +141,9 @@ impl Model<'_> {
         let sign = factor.leading_sign();
         let on_atom = |fact: &&Rc<Fact>| fact.number.value.split(atom).0.leading_sign() == sign;
         let guards: Vec<_> = path.scope.facts.iter().rev().filter(on_atom).cloned().collect();
+        if let Some(proof) = self.by_one_fact(goal, atom, &guards) {
+            return Some(proof);
+        }
         let is_index = matches!(self.variable(atom).meaning, Meaning::Index(_));
         // A fact that brings in no other varying atom is the one that was written to protect this index.
         let fits = |fact: &Rc<Fact>| {
@@ -162,7 +165,8 @@ impl Model<'_> {
         }
         if !is_guarded && !is_settled(best.as_ref(), path) {
             let links = self.links(atom, path.scope);
-            best = self.try_bounds(goal, atom, &links, best, path);
+            // Of two proofs that are too wide to join, the first is kept.
+            best = either(self.try_bounds(goal, atom, &links, None, path), best);
             best = self.try_bounds(goal, atom, &others, best, path);
         }
         best.or_else(|| {
@@ -171,6 +175,21 @@ impl Model<'_> {
             let is_reached = sign > 0 && !is_vague;
             let number = Expression::from(atom).offset(-end).times(&sign.into())?;
             self.try_bound(goal, atom, &number, if is_reached { Trust::Reached } else { Trust::Far }, path)
+        })
+    }
+
+    /// Finds a fact that says all. A search might pass it over, and end in a condition that no launch meets.
+    fn by_one_fact(&mut self, goal: &Polynomial, atom: Atom, guards: &[Rc<Fact>]) -> Option<Proof> {
+        let trips = match self.variable(atom).meaning {
+            Meaning::Trips(header) => self.trip_facts(header),
+            _ => Vec::new(),
+        };
+        let factor = goal.split(atom).0;
+        guards.iter().chain(&trips).find_map(|fact| {
+            let multiple =
+                factor.over(&fact.number.value.split(atom).0).filter(|it| self.is_never_negative(it))?;
+            let rest = goal - &multiple.times(&fact.number.value)?;
+            self.is_never_negative(&rest).then(|| Proof::default().needing(&fact.number.needs))
         })
     }
 
@@ -244,7 +263,7 @@ impl Model<'_> {
         let is_quotient = matches!(self.variable(atom).meaning, Meaning::Quotient(_));
         let would_gain = path.demand == Demand::Tight && (is_quotient || self.is_uniform(&rest));
         if may_round && !is_settled(best.as_ref(), path) && (best.is_none() || would_gain) {
-            best = either(best, self.by_ratio(goal, atom, &rest, &-&own, onward));
+            best = either(self.by_ratio(goal, atom, &rest, &-&own, onward), best);
         }
         Some(best?.needing(&bound.needs))
     }
@@ -290,6 +309,12 @@ impl Model<'_> {
         let whole = found.divisor.times(&found.quotient.into())?.plus(&found.remainder.into());
         let zero = self.dividend(division)?.minus(&whole);
         Some([zero.map(|it| -it), zero].map(reached))
+    }
+
+    /// Whether a goal falls with a dividend as it rises with the remainder.
+    fn is_taken_from_dividend(&mut self, goal: &Polynomial, division: usize) -> bool {
+        let dividend = self.dividend(division).map(|it| it.value).unwrap_or_default();
+        dividend.atoms().any(|it| !self.is_uniform(&it.into()) && goal.split(it).0.leading_sign() < 0)
     }
 
     /// The links that lead from an atom to the quotients and remainders of which a scope knows something.
@@ -377,6 +402,13 @@ impl Model<'_> {
                 } else {
                     by_divisor
                 }
+            }
+            // In `i - i % n`, the remainder is not 0 where `i` is greatest.
+            Meaning::Remainder(division)
+                if path.demand == Demand::Tight && self.is_taken_from_dividend(goal, division) =>
+            {
+                let by_zero = self.try_bound(goal, atom, &own, Trust::Reached, path);
+                self.link(division).and_then(|link| self.try_bounds(goal, atom, &link, by_zero, path))
             }
             Meaning::Extreme { is_greatest, of } if is_greatest == (sign > 0) => {
                 let bounds = of.map(|it| reached(if is_greatest { own.minus(&it) } else { it.minus(&own) }));
@@ -511,7 +543,8 @@ impl Model<'_> {
             return Some(Proof::default().needing(&fact.number.needs));
         }
         let is_bound = !self.is_uniform(goal);
-        let has_hope = can_outweigh(goal) && goal.constant_term() > -SMALL / 2;
+        let is_shape = |atom| matches!(self.input(atom), Some(Input::Shape(_)));
+        let has_hope = can_outweigh(goal, goal.atoms().all(is_shape)) && goal.constant_term() > -SMALL / 2;
         let is_roomy = path.demand != Demand::Loose || is_bound || goal.constant_term() > SMALL / 4;
         if path.demand == Demand::Nothing || !has_hope || !is_roomy || !self.can_be_tested(goal) {
             return None;
@@ -546,13 +579,14 @@ impl Model<'_> {
     }
 }
 
-/// Whether a goal can hold for sizes above 1. `n - n * m` cannot, and nor can `1 - n`.
-fn can_outweigh(goal: &Polynomial) -> bool {
+/// Whether a goal can hold for sizes above 1. `n - n * m` cannot, and nor can `64 - 64 * n`. A block's side may well be 1.
+fn can_outweigh(goal: &Polynomial, is_on_shape: bool) -> bool {
     let is_outweighed = |gain: (Monomial, i128)| {
         let gain = Polynomial::from_iter([gain]);
         let is_multiple =
             |loss| Polynomial::from_iter([loss]).over(&gain).is_some_and(|it| it.as_constant().is_none());
-        gain.as_constant().is_none_or(|it| it == 1) && goal.terms().filter(|it| it.1 < 0).any(is_multiple)
+        gain.as_constant().is_none_or(|it| it == 1 || !is_on_shape)
+            && goal.terms().filter(|it| it.1 < 0).any(is_multiple)
     };
     goal.terms().any(|term| term.1 > 0 && !is_outweighed(term))
 }

@@ -214,6 +214,6 @@ pub(super) fn narrowed(b: &Builder, index: Value, length: Value) -> (Value, Valu
     (index, b.resize(b.math("llvm.umin", &[b.sub(length, Value::u64(1)), most]), index.ty(), false))
 }
 
-fn is_hint(instruction: Value) -> bool {
+pub(super) fn is_hint(instruction: Value) -> bool {
     instruction.called_function().is_some_and(|callee| callee.name() == "llvm.assume")
 }

@@ -8,6 +8,7 @@ mod affine;
 pub(super) mod copy;
 mod deferral;
 mod hoisting;
+pub(crate) mod lifting;
 pub(crate) mod loops;
 pub(crate) mod runs;
 pub(crate) mod sinking;

@@ -4,6 +4,7 @@ pub(crate) mod bytes;
 pub(crate) mod chunks;
 pub(crate) mod cursors;
 pub(crate) mod distances;
+pub(crate) mod freezes;
 pub(crate) mod inclusive;
 pub(crate) mod moves;
 pub(crate) mod orderings;
