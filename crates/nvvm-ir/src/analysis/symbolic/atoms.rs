@@ -89,6 +89,11 @@ impl Model<'_> {
         self.position.get(&value).map_or(0, |position| 2 * position) + 4
     }
 
+    pub(super) fn lower_rank(&mut self, atom: Atom, rank: usize) {
+        let variable = &mut self.variables[atom.0 as usize - 1];
+        variable.rank = variable.rank.min(rank);
+    }
+
     /// The atom of a uniform value, which needs to be small.
     pub(super) fn uniform_atom(&mut self, uniform: Uniform, range: (i128, i128)) -> Expression {
         let atom = match self.uniforms.get(&uniform) {

@@ -201,8 +201,10 @@ impl Model<'_> {
         mut best: Option<Proof>,
         path: Path<'_>,
     ) -> Option<Proof> {
+        // From below, a quotient's own guard says more than that it is not negative.
+        let is_from_above = goal.split(atom).0.leading_sign() < 0;
         for fact in facts {
-            let is_second_best = fact.is_restated || fact.trust != Trust::Reached;
+            let is_second_best = (fact.is_restated && is_from_above) || fact.trust != Trust::Reached;
             if !is_settled(best.as_ref(), path) && (!is_second_best || best.is_none()) {
                 best = either(best, self.try_bound(goal, atom, &fact.number, fact.trust, path));
             }

@@ -213,9 +213,11 @@ impl Model<'_> {
             self.division_numbers.insert(key.clone(), number);
         }
         let Division { quotient, remainder, divisor: first, .. } =
-            &self.divisions[self.division_numbers[&key]];
-        let result =
-            |atom: &super::Atom| Expression::from(*atom).needing(&divisor.needs).needing(&first.needs);
+            self.divisions[self.division_numbers[&key]].clone();
+        // A later instruction may have been the first to ask for it.
+        self.lower_rank(quotient, self.rank(at) + 1);
+        self.lower_rank(remainder, self.rank(at));
+        let result = |atom: super::Atom| Expression::from(atom).needing(&divisor.needs).needing(&first.needs);
         Some((result(quotient), result(remainder)))
     }
 
