@@ -286,3 +286,47 @@ loop:
 done:
   ret void
 }
+
+; A length that loses one or two, and a copy of it that is undefined at first.
+; CHECK-LABEL: define {{.*}}@consumes(
+; CHECK-COUNT-2: phi i32
+define void @consumes(ptr %text, i32 %count) {
+entry:
+  %whole = zext i32 %count to i64
+  br label %loop
+loop:
+  %left = phi i64 [ %whole, %entry ], [ %rest, %step ]
+  %saved = phi i64 [ undef, %entry ], [ %left, %step ]
+  %is_empty = icmp eq i64 %left, 0
+  br i1 %is_empty, label %done, label %step
+step:
+  %is_escape = load volatile i1, ptr %text
+  %has_two = icmp ne i64 %left, 1
+  %takes_two = and i1 %has_two, %is_escape
+  %change = select i1 %takes_two, i64 -2, i64 -1
+  %rest = add nsw i64 %change, %left
+  br label %loop
+done:
+  store i64 %saved, ptr %text
+  ret void
+}
+
+; CHECK-LABEL: define {{.*}}@may_take_too_much(
+; CHECK-NOT: phi i32
+; CHECK: phi i64
+define void @may_take_too_much(ptr %text, i32 %count) {
+entry:
+  %whole = zext i32 %count to i64
+  br label %loop
+loop:
+  %left = phi i64 [ %whole, %entry ], [ %rest, %step ]
+  %is_empty = icmp eq i64 %left, 0
+  br i1 %is_empty, label %done, label %step
+step:
+  %takes_two = load volatile i1, ptr %text
+  %change = select i1 %takes_two, i64 -2, i64 -1
+  %rest = add nsw i64 %change, %left
+  br label %loop
+done:
+  ret void
+}

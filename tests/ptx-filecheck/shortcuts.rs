@@ -237,3 +237,30 @@ pub fn merged(left: &[u64], right: &[u64], mut out: OutSlice<u64>) {
         *out ^= row.unwrap_or(0) << k;
     }
 }
+
+#[derive(Clone, Copy)]
+pub enum Turn {
+    Again,
+    Wait,
+    Divide,
+    Stop,
+}
+
+// The way back to the loop's head is an arm of a switch.
+// CHECK-LABEL: .entry a_hint_on_a_match
+// CHECK: .pragma "nounroll"
+#[kernel]
+pub fn a_hint_on_a_match(turns: &[Turn; 256], out: &DeviceCell<u32>, mut state: u32) {
+    loop {
+        unroll!(1);
+        state = state * 3 + 1;
+        out.store(state);
+        match turns[state as usize % 256] {
+            Turn::Again => continue,
+            Turn::Wait => thread::nanosleep(3),
+            Turn::Divide => out.store(state / 77),
+            Turn::Stop => thread::nanosleep(9),
+        }
+        return;
+    }
+}

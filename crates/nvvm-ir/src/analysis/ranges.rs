@@ -48,6 +48,20 @@ fn on_edge(from: Block, to: Block) -> impl Iterator<Item = (Value, IntCmp, Value
     relations(held)
 }
 
+/// The comparisons that hold if a select takes one of its operands.
+fn in_arm(select: Value, index: u32) -> impl Iterator<Item = (Value, IntCmp, Value)> {
+    let held = terms((select.operand(0), index == 1)).into_iter().filter_map(comparison);
+    held.flat_map(|it| [it, (it.2, it.1.swapped(), it.0)])
+}
+
+/// The terms of a sum, if the second is one of two negative constants.
+fn with_chosen_step(sum: Value) -> Option<(Value, Value)> {
+    let is_step = |it: Value| it.as_int().is_some_and(|step| step < 0);
+    let is_choice =
+        |it: Value| it.is_instruction() && it.is(Opcode::Select) && it.operands().skip(1).all(is_step);
+    [(0, 1), (1, 0)].map(|(a, b)| (sum.operand(a), sum.operand(b))).into_iter().find(|it| is_choice(it.1))
+}
+
 /// The comparisons that a block assumes, if it is certain to get to them.
 fn assumed(block: Block) -> impl Iterator<Item = (Value, IntCmp, Value)> {
     let is_assumption = |it: &Value| intrinsic_name(*it).is_some_and(|name| name == "assume");
@@ -191,15 +205,16 @@ impl<'a> Ranges<'a> {
                 edges.filter_map(arriving).reduce(Interval::join)?
             }
             Opcode::Select if value.operand(0).ty().is_int() => {
-                let arm = |(index, expected)| {
-                    let held = terms((value.operand(0), expected)).into_iter().filter_map(comparison);
-                    self.given(
-                        value.operand(index),
-                        block,
-                        held.flat_map(|it| [it, (it.2, it.1.swapped(), it.0)]),
-                    )
+                let arm = |index| self.given(value.operand(index), block, in_arm(value, index));
+                [1, 2].into_iter().filter_map(arm).reduce(Interval::join)?
+            }
+            // What is left of a slice that has lost one element or two, as the length allowed.
+            Opcode::Add if let Some((length, choice)) = with_chosen_step(value) => {
+                let arm = |index| {
+                    let length = self.given(length, block, in_arm(choice, index))?;
+                    Some(length.binary(Opcode::Add, self.anywhere(choice.operand(index))?, bits))
                 };
-                [(1, true), (2, false)].into_iter().filter_map(arm).reduce(Interval::join)?
+                [1, 2].into_iter().filter_map(arm).reduce(Interval::join)?
             }
             Opcode::ZExt if value.operand(0).ty().bits() == 1 => Interval::new(0, 1),
             Opcode::ZExt | Opcode::SExt | Opcode::Trunc if is_tracked(value.operand(0)) => {

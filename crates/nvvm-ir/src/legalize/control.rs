@@ -20,6 +20,13 @@ pub(crate) fn end_calls_that_never_return(function: Value) {
     }
 }
 
+/// With its optimiser off, the older compiler in libnvvm may give a function that has such a block an empty body.
+pub(crate) fn drop_dead_blocks(function: Value) {
+    if function.blocks().skip(1).any(|block| block.predecessors().next().is_none()) {
+        function.run("unreachableblockelim");
+    }
+}
+
 /// The older compiler in libnvvm takes C++'s view that a loop without effects ends, and deletes calls of
 /// functions that hold one.
 pub(crate) fn keep_endless_loops(function: Value) {

@@ -14,6 +14,7 @@ pub(crate) fn take_last_arm(function: Value) {
         if default.first().is_some_and(|it| it.is(Opcode::Unreachable)) {
             let shorter = Builder::before(switch).switch(switch.operand(0), last);
             (1..).zip(others).for_each(|(index, &arm)| shorter.add_case(switch.case_value(index), arm));
+            shorter.set_metadata("llvm.loop", switch.metadata("llvm.loop"));
             switch.erase();
             has_changed = true;
         }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fields::is_step;
 use crate::analysis::{Flow, Ranges, intrinsic_name, is_tracked};
-use crate::llvm::{Block, Builder, Opcode, Type, TypeKind, Value};
+use crate::llvm::{Block, Builder, Opcode, Type, TypeKind, Value, ValueKind};
 
 /// How many operations are followed back from a number that may be negative.
 const DEEPEST: u32 = 5;
@@ -35,6 +35,7 @@ pub(crate) fn fold_known(function: Value) -> bool {
 /// Computes in 32 bits what fits them. The old instructions are left for LLVM to remove.
 pub(crate) fn narrow(function: Value) {
     let flow = Flow::of(function);
+    flow.loops.iter().flat_map(|it| it.header.phis()).filter(|&it| is_wide(it)).for_each(define_start);
     let Some(ranges) = Ranges::of(&flow) else { return };
     let instructions = || flow.order.iter().flat_map(|block| block.instructions());
     // Whatever is past 32 bits compares with a smaller number as the greatest 32-bit one does.
@@ -70,6 +71,15 @@ pub(crate) fn narrow(function: Value) {
     rebuild(&flow, &plan);
     addresses.into_iter().for_each(narrow_index);
     switches.into_iter().for_each(|it| _ = narrow_switch(it));
+}
+
+/// What an `Option` holds is undefined while it is `None`, and so might have any size.
+fn define_start(phi: Value) {
+    for (index, _) in
+        (0..).zip(phi.operands()).filter(|it| it.1.kind() == ValueKind::Undef).collect::<Vec<_>>()
+    {
+        phi.set_operand(index, Value::u64(0));
+    }
 }
 
 /// Whether a value is a sum or a product in 64 bits, other than one that only gives an access its offset.

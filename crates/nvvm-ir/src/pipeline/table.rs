@@ -442,6 +442,9 @@ const LEGALIZE: &[Pass] = &[
         it.functions().for_each(chains::cut)
     })
     .in_release(),
+    pass("drop-dead-blocks", "Removes the blocks that nothing leads to", |it| {
+        it.functions().for_each(control::drop_dead_blocks)
+    }),
     pass("estimate-stack", "Exports the stack that ptxas cannot work out", |it| {
         it.warnings.extend(stack::export_estimate(&it.module))
     }),

@@ -25,7 +25,9 @@ impl Printer<'_> {
                 let (_, default) = targets.next().expect("a switch has a default");
                 let cases = targets
                     .map(|(index, to)| format!(" {}, {to}", self.typed(instruction.case_value(index))));
-                format!("switch {}, {default} [{} ]", self.typed(operand(0)), cases.collect::<String>())
+                let switch =
+                    format!("switch {}, {default} [{} ]", self.typed(operand(0)), cases.collect::<String>());
+                switch + &self.loop_hints(instruction)
             }
             Opcode::Phi => {
                 let edge = |(value, from)| format!("[ {}, %b{} ]", self.value(value), self.blocks[&from]);

@@ -29,6 +29,7 @@ impl Writer {
             Self::chained,
             Self::variants,
             Self::counted,
+            Self::backtracked,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -305,6 +306,17 @@ impl Writer {
             (self.tape.pick(&["n % 8", "(n & 3) + 1", "a.len().min(4)"]), self.tape.pick(&[3, 6, 7]));
         format!(
             "sum = a[..{end}].iter().enumerate().fold(sum, |all, (k, &it)| mix(all, (it >> (k >= {step}) as u32) as u64));\n"
+        )
+    }
+
+    /// A slice that loses an element or two on each trip, and may go back to where it was.
+    fn backtracked(&mut self) -> String {
+        let pair =
+            self.tape.pick(&["[0..=0x7fff_ffff, word, tail @ ..]", "[0..=0xbfff_ffff, word, tail @ ..]"]);
+        format!(
+            "let (mut rest, mut saved) = (&a[..n as u8 as usize], None);\n\
+             while let {pair} | [word, tail @ ..] = rest {{\ntick!();\nsum = mix(sum, *word as u64 + (tail.len() > 2) as u64);\n\
+             if word % 4 == 1 {{ saved = Some(tail) }}\nrest = if word % 8 == 2 {{ saved.take().unwrap_or(tail) }} else {{ tail }};\n}}\n"
         )
     }
 }

@@ -55,14 +55,16 @@ impl Check {
     }
 }
 
-/// The few blocks that run straight from `start` into a call that never returns.
+/// The few blocks that run straight from `start` into a call that never returns, if they may be copied.
 fn panic_path(start: Block) -> Option<Vec<Block>> {
     let mut path = vec![start];
     while path.len() <= 4 {
         let end = path[path.len() - 1].terminator();
         match end.opcode()? {
             Opcode::Unreachable => {
-                return end.previous().is_some_and(|last| last.is(Opcode::Call)).then_some(path);
+                let can_copy = || !path.iter().flat_map(|it| it.instructions()).any(copy::declares_name);
+                return (end.previous().is_some_and(|last| last.is(Opcode::Call)) && can_copy())
+                    .then_some(path);
             }
             Opcode::Br if end.condition().is_none() => path.extend(end.successors()),
             _ => return None,
