@@ -20,6 +20,7 @@ mod batch_24;
 mod batch_25;
 mod batch_26;
 mod batch_27;
+mod batch_28;
 mod batch_3;
 mod batch_4;
 mod batch_5;
@@ -122,6 +123,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_25", kernels: batch_25::KERNELS, case: batch_25::case },
     Group { name: "batch_26", kernels: batch_26::KERNELS, case: batch_26::case },
     Group { name: "batch_27", kernels: batch_27::KERNELS, case: batch_27::case },
+    Group { name: "batch_28", kernels: batch_28::KERNELS, case: batch_28::case },
 ];
 
 impl Group {
