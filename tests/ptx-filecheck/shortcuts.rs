@@ -264,3 +264,24 @@ pub fn a_hint_on_a_match(turns: &[Turn; 256], out: &DeviceCell<u32>, mut state: 
         return;
     }
 }
+
+fn dot(a: f64, b: f64) -> f64 {
+    cuda_std::group::Block::sum(a * b)
+}
+
+fn cosine(a: f64, b: f64) -> f64 {
+    dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()
+}
+
+// No warp asks who takes part.
+// CHECK-LABEL: .entry collectives_in_helpers
+// CHECK-NOT: {{vote|atom|call}}
+// CHECK: {{^[}]$}}
+#[kernel(block_dim(256))]
+pub fn collectives_in_helpers(out: &DeviceCell<f64>, goal: f64) {
+    let mut x = f64::from(thread::thread_idx_x());
+    while cosine(x, x + 1.0).ln() < goal {
+        x += cosine(x, 2.0);
+    }
+    out.store(x);
+}

@@ -129,7 +129,7 @@ fn differs_by_thread(instruction: Value) -> bool {
             Some(name) => !["ctaid.", "nctaid.", "ntid."].iter().any(|start| name.starts_with(start)),
             None => {
                 let is_arithmetic =
-                    ["llvm.", "rust."].iter().any(|it| instruction.callee().name().starts_with(it));
+                    ["llvm.", "rust.", "__nv_"].iter().any(|it| instruction.callee().name().starts_with(it));
                 !(is_arithmetic && instruction.touches_no_memory())
             }
         },

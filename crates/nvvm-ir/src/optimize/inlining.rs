@@ -5,6 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::whole_warps::is_question;
 use crate::analysis::reachable;
 use crate::llvm::{Attr, Module, Slot, Value, ValueKind};
 
@@ -16,6 +17,8 @@ const LARGEST_EXPANSION: usize = 20_000;
 /// The thresholds of LLVM's inliner: its default for a CPU, and ours.
 const SPARING: i32 = 225;
 const EAGER: i32 = 2500;
+/// What each step of a safe collective adds to its function's threshold. Most of it falls away once it stands in a kernel.
+const COLLECTIVE: i32 = 2000;
 /// A string attribute of a function that only kernels reach which are too large to be inlined whole.
 const ONLY_IN_LARGE: &str = "only-in-large";
 
@@ -31,10 +34,14 @@ pub(crate) fn is_inlined_whole(root: Value) -> bool {
 pub(crate) fn restrain_llvm(module: &Module) -> i32 {
     let roots = module.definitions().into_iter().filter(|function| function.is_external());
     let (small, large): (Vec<_>, Vec<_>) = roots.partition(|&root| is_inlined_whole(root));
+    let (has_small, shared) = (small.iter().any(|it| it.is_kernel()), FxHashSet::from_iter(reachable(small)));
+    let functions = shared.iter().filter(|it| has_small && it.kind() == ValueKind::Function);
+    for question in functions.flat_map(|it| it.instructions()).filter(|&it| is_question(it)) {
+        question.add_attr(Slot::Function, Attr::string("call-threshold-bonus", &COLLECTIVE.to_string()));
+    }
     if large.is_empty() {
         return EAGER;
     }
-    let (has_small, shared) = (small.iter().any(|it| it.is_kernel()), FxHashSet::from_iter(reachable(small)));
     for function in module.definitions().into_iter().filter(|it| !has_small || !shared.contains(it)) {
         function.add_attr(Slot::Function, Attr::string(ONLY_IN_LARGE, ""));
         // Calls of cold functions, and in those that are to be small, have lower thresholds already.

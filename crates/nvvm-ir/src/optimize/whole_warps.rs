@@ -164,7 +164,7 @@ fn may_leave(kernel: Value) -> bool {
     functions.any(|function| is_foreign(function) || function.instructions().any(may_exit))
 }
 
-fn is_question(instruction: Value) -> bool {
+pub(super) fn is_question(instruction: Value) -> bool {
     has_mark(instruction, MARK)
 }
 

@@ -5,14 +5,17 @@
 
 use ptx_syntax::{Lexer, Statement, Token};
 
-use super::flow::Endings;
+use super::flow::{Block, Endings, back_edges, blocks};
 
-/// The same code, in which only an import is `.noreturn`. Nothing ever reaches the `exit`s that it adds.
+/// The same code, with `.noreturn` only where it does better. Nothing ever reaches the `exit`s that it adds.
 pub fn exit_after_panics(ptx: &str) -> String {
     let (endings, mut edits) = (Endings::of(ptx), Vec::new());
+    let mut kernels =
+        ptx_syntax::items(ptx).filter_map(|it| it.function().filter(|it| it.is_kernel)?.body.clone());
+    let keeps_all = kernels.any(|body| repeats_atomic(&blocks(body, &endings)));
     for item in ptx_syntax::items(ptx) {
         let Some(function) = item.function() else { continue };
-        if function.never_returns && item.linkage != Some("extern") {
+        if function.never_returns && item.linkage != Some("extern") && !keeps_all {
             let mut tokens = Lexer::new(&ptx[item.span.clone()]).tokens();
             let directive = tokens.find(|it| it.1 == Token::Directive("noreturn")).map(|it| it.0);
             edits.extend(directive.map(|it| (item.span.start + it.start..item.span.start + it.end, "")));
@@ -26,6 +29,17 @@ pub fn exit_after_panics(ptx: &str) -> String {
         }
     }
     ptx_syntax::replace(ptx, edits)
+}
+
+/// Whether an atomic stands between the two ends of a loop. ptxas lets lanes yield there in any kernel that has a call, and
+/// they meet again less often if it takes the call to return.
+fn repeats_atomic(blocks: &[Block<'_>]) -> bool {
+    let is_atomic = |&number: &usize| {
+        blocks[number].instructions.iter().any(|it| matches!(it.operation(), "atom" | "red"))
+    };
+    let atomics = Vec::from_iter((0..blocks.len()).filter(is_atomic));
+    let holds_one = |(a, b): (usize, usize)| atomics.iter().any(|it| (a.min(b)..=a.max(b)).contains(it));
+    !atomics.is_empty() && back_edges(blocks).into_iter().any(holds_one)
 }
 
 #[cfg(test)]
@@ -43,5 +57,17 @@ mod tests {
             .replace("f, ();", &format!("f, ();{exit}"))
         };
         assert_eq!(exit_after_panics(&module(".noreturn", "")), module("", "\n\texit;"));
+    }
+
+    #[test]
+    fn an_atomic_in_a_loop_keeps_the_directive() {
+        let keeps = |before: &str, inside: &str| {
+            let body = format!("{before}\n$L__BB0_1:\n{inside}\n@%p1 bra $L__BB0_1;\ncall f;");
+            exit_after_panics(&format!(".func f() .noreturn;\n.entry k()\n{{\n{body}\n}}"))
+                .contains(".noreturn")
+        };
+        let atomic = "red.shared.add.u32 [%r1], 1;";
+        assert!(keeps("", atomic));
+        assert!(!keeps(atomic, ""));
     }
 }

@@ -80,3 +80,22 @@ pub(super) fn blocks<'a>(body: Lexer<'a>, endings: &Endings<'_>) -> Vec<Block<'a
     }
     blocks
 }
+
+/// The edges that lead a depth-first search back into its own path.
+pub(super) fn back_edges(blocks: &[Block<'_>]) -> Vec<(usize, usize)> {
+    let (mut seen, mut is_on_path) = (vec![false; blocks.len()], vec![false; blocks.len()]);
+    let (mut path, mut edges) = (vec![(0, blocks[0].successors.iter())], Vec::new());
+    while let Some((from, successors)) = path.last_mut() {
+        (seen[*from], is_on_path[*from]) = (true, true);
+        match successors.next() {
+            Some(&to) if is_on_path[to] => edges.push((*from, to)),
+            Some(&to) if !seen[to] => path.push((to, blocks[to].successors.iter())),
+            Some(_) => {}
+            None => {
+                is_on_path[*from] = false;
+                path.pop();
+            }
+        }
+    }
+    edges
+}

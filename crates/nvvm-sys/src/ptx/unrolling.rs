@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use ptx_syntax::{Instruction, Token};
 
-use super::flow::{Block, Endings, blocks};
+use super::flow::{Block, Endings, back_edges, blocks};
 
 /// The least step that is not trusted.
 pub const LARGE_STEP: u64 = 1 << 24;
@@ -41,25 +41,6 @@ fn doubtful_headers(blocks: &[Block<'_>]) -> BTreeSet<usize> {
     let unmarked = back_edges(blocks).into_iter().filter(|&(_, header)| !blocks[header].is_marked);
     let first = |header| blocks[header..].iter().find_map(|block: &Block<'_>| block.instructions.first());
     unmarked.filter(is_doubtful).filter_map(|(_, header)| Some(first(header)?.span.start)).collect()
-}
-
-/// The edges that lead a depth-first search back into its own path.
-fn back_edges(blocks: &[Block<'_>]) -> Vec<(usize, usize)> {
-    let (mut seen, mut is_on_path) = (vec![false; blocks.len()], vec![false; blocks.len()]);
-    let (mut path, mut edges) = (vec![(0, blocks[0].successors.iter())], Vec::new());
-    while let Some((from, successors)) = path.last_mut() {
-        (seen[*from], is_on_path[*from]) = (true, true);
-        match successors.next() {
-            Some(&to) if is_on_path[to] => edges.push((*from, to)),
-            Some(&to) if !seen[to] => path.push((to, blocks[to].successors.iter())),
-            Some(_) => {}
-            None => {
-                is_on_path[*from] = false;
-                path.pop();
-            }
-        }
-    }
-    edges
 }
 
 /// Whether each conditional branch of a block, and it has one, follows a test for equality in the block.
