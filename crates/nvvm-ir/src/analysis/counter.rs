@@ -6,6 +6,8 @@ use crate::llvm::{Opcode, Value};
 /// A variable that a loop carries from one trip to the next.
 pub(crate) struct Counter {
     pub(crate) start: Value,
+    /// Its value for the next trip.
+    pub(crate) next: Value,
     /// What each trip adds, if that is a constant.
     pub(crate) step: Option<i128>,
 }
@@ -21,7 +23,7 @@ impl Counter {
             phi.incoming().into_iter().partition(|&(_, from)| target.contains(from));
         let (&[(next, _)], &[(start, _)]) = (&inside[..], &outside[..]) else { return None };
         let advances = next.is(Opcode::Add) && next.operands().any(|operand| operand == phi);
-        advances.then(|| Self { start, step: plus_constant(next).map(|(_, step)| step) })
+        advances.then(|| Self { start, next, step: plus_constant(next).map(|(_, step)| step) })
     }
 }
 

@@ -36,6 +36,11 @@ impl Loop {
         self.members.contains(&block)
     }
 
+    /// Whether a value is the same on every trip, because no instruction of the loop computes it.
+    pub(crate) fn is_outside(&self, value: Value) -> bool {
+        !value.is_instruction() || !self.contains(value.block())
+    }
+
     pub(crate) fn instructions(&self) -> impl Iterator<Item = Value> {
         self.blocks.iter().flat_map(|block| block.instructions())
     }

@@ -50,8 +50,11 @@ fn on_edge(from: Block, to: Block) -> impl Iterator<Item = (Value, IntCmp, Value
 
 /// The comparisons that hold if a select takes one of its operands.
 fn in_arm(select: Value, index: u32) -> impl Iterator<Item = (Value, IntCmp, Value)> {
-    let held = terms((select.operand(0), index == 1)).into_iter().filter_map(comparison);
-    held.flat_map(|it| [it, (it.2, it.1.swapped(), it.0)])
+    terms((select.operand(0), index == 1)).into_iter().filter_map(comparison).flat_map(both_ways)
+}
+
+fn both_ways((left, predicate, right): (Value, IntCmp, Value)) -> [(Value, IntCmp, Value); 2] {
+    [(left, predicate, right), (right, predicate.swapped(), left)]
 }
 
 /// The terms of a sum, if the second is one of two negative constants.
@@ -72,9 +75,6 @@ fn assumed(block: Block) -> impl Iterator<Item = (Value, IntCmp, Value)> {
 }
 
 fn relations(held: Vec<Term>) -> impl Iterator<Item = (Value, IntCmp, Value)> {
-    let both_ways = |(left, predicate, right): (Value, IntCmp, Value)| {
-        [(left, predicate, right), (right, predicate.swapped(), left)]
-    };
     let mut all = Vec::from_iter(held.into_iter().filter_map(comparison).filter(|it| is_tracked(it.0)));
     // What bounds a sum that has not wrapped bounds its terms.
     for (sum, predicate, bound) in all.clone() {
@@ -310,11 +310,8 @@ impl<'a> Ranges<'a> {
         let target = self.flow.loop_of(phi.block()).filter(|_| phi.is(Opcode::Phi))?;
         let counter = Counter::of(target, phi).filter(|it| it.step == Some(1))?;
         let (&[latch], entry) = (&target.latches[..], target.entry()?) else { return None };
-        let next = phi.incoming().into_iter().find(|edge| edge.1 == latch)?.0;
         let is_end = |&(value, predicate, end): &(Value, IntCmp, Value)| {
-            value == next
-                && predicate == IntCmp::Ne
-                && !(end.is_instruction() && target.contains(end.block()))
+            value == counter.next && predicate == IntCmp::Ne && target.is_outside(end)
         };
         let end = on_edge(latch, target.header).find(is_end)?.2;
         let (start, end) =

@@ -143,7 +143,7 @@ impl Trip<'_> {
     fn interval(&self, value: Value, depth: u32) -> Option<Interval> {
         if !is_tracked(value) || depth > 4 {
             return None;
-        } else if !value.is_instruction() || !self.target.contains(value.block()) {
+        } else if self.target.is_outside(value) {
             return self.ranges.at(value, self.entry);
         }
         let operand = |index| self.interval(value.operand(index), depth + 1);

@@ -110,7 +110,7 @@ fn closes_in(flow: &Flow, target: &Loop, test: Value) -> bool {
     let is_fixed = |value: Value| !value.is_instruction() || flow.loop_of(value.block()).is_none();
     let approaches = |counter, predicate, bound| {
         let is_below = matches!(predicate, IntCmp::Ult | IntCmp::Ule | IntCmp::Slt | IntCmp::Sle);
-        Counter::of(target, counter).is_some_and(|Counter { start, step }| {
+        Counter::of(target, counter).is_some_and(|Counter { start, step, .. }| {
             step.is_some_and(|step| (step > 0) == is_below) && is_fixed(start) && is_fixed(bound)
         })
     };

@@ -7,7 +7,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checks::copy::{Copies, rename_edge};
+use super::checks::copy::{Copies, rename_edge, strand_edge};
 use super::checks::is_convergent;
 use super::precondition;
 use crate::Config;
@@ -59,11 +59,9 @@ pub(crate) fn isolate(function: Value, config: &Config) {
         }
     }
     for &(block, index, next, stub) in &stubs {
-        // Where there is a copy, the phis keep their edge from a block that nothing reaches.
         let is_copy = stub.successors().all(|it| it != next);
-        let from = if is_copy { Builder::at_end(function.append_block()).br(next).block() } else { stub };
         block.terminator().set_successor(index, stub);
-        rename_edge(next, block, from);
+        if is_copy { strand_edge(next, block) } else { rename_edge(next, block, stub) }
     }
     if !stubs.is_empty() {
         function.run("unreachableblockelim");

@@ -17,10 +17,6 @@ const DEEPEST: usize = 6;
 /// The most exits of a loop that are looked at.
 const MOST_EXITS: usize = 6;
 
-fn is_outside(target: &Loop, value: Value) -> bool {
-    !value.is_instruction() || !target.contains(value.block())
-}
-
 /// The value that a phi of a loop's header starts with, and the one that it takes next.
 pub(super) fn start_and_next(target: &Loop, phi: Value) -> Option<(Value, Value)> {
     let (inside, outside): (Vec<_>, Vec<_>) =
@@ -32,7 +28,7 @@ pub(super) fn start_and_next(target: &Loop, phi: Value) -> Option<(Value, Value)
 
 /// Whether a value is made of a loop's phis and of what the loop does not change, by adding and multiplying.
 fn is_arithmetic(target: &Loop, value: Value, depth: usize) -> bool {
-    is_outside(target, value)
+    target.is_outside(value)
         || match value.opcode() {
             Some(Opcode::Phi) => value.block() == target.header,
             Some(Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl | Opcode::Or | Opcode::Gep) => {
@@ -55,12 +51,12 @@ impl Model<'_> {
     fn distance(&mut self, target: &Loop, phi: Value, value: Value, depth: usize) -> Option<Expression> {
         if value == phi {
             return Some(Expression::default());
-        } else if depth == 0 || is_outside(target, value) || value.operand_count() != 2 {
+        } else if depth == 0 || target.is_outside(value) || value.operand_count() != 2 {
             return None;
         }
         let (left, right) = (value.operand(0), value.operand(1));
         let (moving, fixed, factor) = match value.opcode()? {
-            Opcode::Add if is_outside(target, left) => (right, left, 1),
+            Opcode::Add if target.is_outside(left) => (right, left, 1),
             Opcode::Add => (left, right, 1),
             Opcode::Or if value.is_disjoint() => (left, right, 1),
             Opcode::Sub => (left, right, -1),
@@ -69,7 +65,7 @@ impl Model<'_> {
             }
             _ => return None,
         };
-        let so_far = is_outside(target, fixed).then(|| self.distance(target, phi, moving, depth - 1))??;
+        let so_far = target.is_outside(fixed).then(|| self.distance(target, phi, moving, depth - 1))??;
         Some(so_far.plus(&self.congruent(fixed)?.times(&factor.into())?))
     }
 
@@ -132,7 +128,7 @@ impl Model<'_> {
             range = (-range.1 - 1, -1);
         }
         let mut side = |value: Value| {
-            let is_fixed = is_outside(target, value) && value.ty().is_int() && range.1 > 0;
+            let is_fixed = target.is_outside(value) && value.ty().is_int() && range.1 > 0;
             let number = if is_fixed { self.exact(value, is_signed) } else { self.congruent(value) }?;
             let is_counted = |atom| atom == trips || self.variable(atom).rank < self.variable(trips).rank;
             let is_counted = number.value.atoms().all(is_counted);

@@ -60,10 +60,6 @@ impl<'a> Analysis<'a> {
         Some(result)
     }
 
-    fn is_outside(&self, value: Value) -> bool {
-        !value.is_instruction() || !self.target.contains(value.block())
-    }
-
     fn assume(&mut self, predicate: IntCmp, left: Value, right: Value) {
         self.assumptions.push(self.b.icmp(predicate, left, right));
     }
@@ -77,7 +73,7 @@ impl<'a> Analysis<'a> {
         if !matches!(value.ty().bits(), 1..=64) || value.ty().float_width().is_some() {
             return None;
         }
-        if self.is_outside(value) {
+        if self.target.is_outside(value) {
             let first = self.b.reinterpret(value, Type::int(value.ty().bits()));
             return Some(Affine { first, step: first.ty().zero() });
         }
@@ -164,14 +160,15 @@ impl<'a> Analysis<'a> {
         if value == phi {
             return Some(Type::int(phi.ty().bits()).zero());
         }
-        let opcode = value.opcode().filter(|_| !self.is_outside(value) && value.operand_count() == 2)?;
+        let opcode =
+            value.opcode().filter(|_| !self.target.is_outside(value) && value.operand_count() == 2)?;
         let (x, y) = (value.operand(0), value.operand(1));
         match opcode {
-            Opcode::Add if self.is_outside(x) => Some(b.add(self.distance(phi, y)?, x)),
-            Opcode::Add | Opcode::Sub if self.is_outside(y) => {
+            Opcode::Add if self.target.is_outside(x) => Some(b.add(self.distance(phi, y)?, x)),
+            Opcode::Add | Opcode::Sub if self.target.is_outside(y) => {
                 Some(b.binary(opcode, self.distance(phi, x)?, y))
             }
-            Opcode::Gep if self.is_outside(y) && y.ty() == wide() => Some(
+            Opcode::Gep if self.target.is_outside(y) && y.ty() == wide() => Some(
                 b.add(self.distance(phi, x)?, b.mul(y, Value::u64(self.module.size_of(value.gep_type())))),
             ),
             _ => None,
@@ -193,7 +190,7 @@ impl<'a> Analysis<'a> {
 
     /// Assumes that a term of a check holds on every trip.
     pub(super) fn require(&mut self, term: (Value, bool)) -> Option<()> {
-        if self.is_outside(term.0) {
+        if self.target.is_outside(term.0) {
             self.assume(IntCmp::Eq, term.0, Value::bool(term.1));
             return Some(());
         }

@@ -91,6 +91,11 @@ pub(crate) fn rename_edge(block: Block, old: Block, new: Block) {
     }
 }
 
+/// Lets the phis of `block` keep an edge that `old` is to lose. It comes from a block that nothing reaches, until LLVM tidies up.
+pub(crate) fn strand_edge(block: Block, old: Block) {
+    rename_edge(block, old, Builder::at_end(block.function().append_block()).br(block).block());
+}
+
 /// Whether an instruction is assembly with a label or a declaration outside braces, which may stand only once.
 pub(crate) fn declares_name(instruction: Value) -> bool {
     if !instruction.calls_asm() {

@@ -151,7 +151,7 @@ struct Reads<'a, 'b> {
 
 impl Reads<'_, '_> {
     fn is_inside(&self, value: Value) -> bool {
-        value.is_instruction() && self.target.contains(value.block())
+        !self.target.is_outside(value)
     }
 
     /// How many bytes can be read at an address, once its indices are tested ahead or clamped.

@@ -6,7 +6,7 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copy::{Copies, rename_edge};
+use super::copy::{Copies, rename_edge, strand_edge};
 use super::deferral::is_hint;
 use super::{Check, all, can_speculate, without_flags};
 use crate::analysis::{Flow, Term, is_never_written, returning_blocks};
@@ -33,10 +33,13 @@ pub(crate) fn lift_all(function: Value, slow: &FxHashSet<Block>) {
             by_loop.entry(flow.loop_of(check.block).map(|it| it.header)).or_default().push(check.block);
         }
     }
-    for block in by_loop.into_values().filter(|it| it.len() >= FEWEST_ARMS).flatten() {
+    by_loop.retain(|_, row| row.len() >= FEWEST_ARMS);
+    for &block in by_loop.values().flatten() {
         ifs.lift(Check::at(ifs.end_of(block)).expect("it was found before"));
     }
-    function.run("unreachableblockelim");
+    if !by_loop.is_empty() {
+        function.run("unreachableblockelim");
+    }
 }
 
 struct Ifs<'a> {
@@ -159,12 +162,7 @@ impl Ifs<'_> {
         Builder::at_end(rest).insert(branch.detach());
         branch.successors().for_each(|next| rename_edge(next, *top, rest));
         self.ends.insert(*top, rest);
-        // The old failure keeps its edge, from a block that nothing reaches.
-        rename_edge(
-            check.failure,
-            check.block,
-            Builder::at_end(rest.function().append_block()).br(check.failure).block(),
-        );
+        strand_edge(check.failure, check.block);
         Builder::before(old).br(check.next);
         old.erase();
     }

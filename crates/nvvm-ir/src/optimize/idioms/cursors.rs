@@ -41,7 +41,7 @@ impl<'a> Cursor<'a> {
         let next = incoming_from(phi, latch);
         let (_, count, size) = offset(module, next).filter(|it| it.0 == phi)?;
         let step = i64::from(i32::try_from(count.as_int()?.checked_mul(size.into())?).ok()?);
-        let is_fixed = |value: Value| !value.is_instruction() || !target.contains(value.block());
+        let is_fixed = |value: Value| target.is_outside(value);
         // Only these two blocks are known to run on every trip without a look at dominance.
         let exits = target.exits().filter(|&(from, _)| from == latch || from == target.header);
         let staying = exits.filter_map(|(from, to)| {

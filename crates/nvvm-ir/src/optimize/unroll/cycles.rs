@@ -6,12 +6,12 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Loop;
-use crate::llvm::{Block, Builder, Value};
-use crate::optimize::checks::copy::{Copies, incoming_from, rename_edge};
+use crate::llvm::{Block, Value};
+use crate::optimize::checks::copy::{Copies, incoming_from, strand_edge};
 
 /// Replaces a loop in closed form, with one entry and one latch, by `trips` copies. The last leads back to the copy `again`.
 pub(super) fn spell_out(target: &Loop, entry: Block, (again, trips): (usize, usize)) {
-    let (header, latch, function) = (target.header, target.latches[0], entry.function());
+    let (header, latch) = (target.header, target.latches[0]);
     let copies = Vec::from_iter((0..trips).map(|_| copy(target)));
     let link = |from: Block, before: &Copies, original: Block, (blocks, values): &Body| {
         let index = original.successors().position(|it| it == header).expect("it leads there");
@@ -24,8 +24,7 @@ pub(super) fn spell_out(target: &Loop, entry: Block, (again, trips): (usize, usi
         link(blocks[&latch], values, latch, copies.get(trip + 1).unwrap_or(&copies[again]));
     }
     link(entry, &Copies::default(), entry, &copies[0]);
-    // The old loop keeps its entry, from a block that nothing reaches, until LLVM tidies up.
-    rename_edge(header, entry, Builder::at_end(function.append_block()).br(header).block());
+    strand_edge(header, entry);
 }
 
 type Body = (FxHashMap<Block, Block>, Copies);

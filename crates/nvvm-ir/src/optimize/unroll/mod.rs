@@ -142,7 +142,7 @@ fn unroll_bounded(module: &Module, function: Value) -> bool {
 fn rereads_few<'a>(flow: &Flow, target: &Loop, ranges: impl Fn() -> Option<&'a Ranges<'a>>) -> Option<bool> {
     let (entry, test) = (target.entry()?, target.latches[0].terminator().condition()?);
     let outer = flow.loop_of(entry).filter(|it| it.contains(target.header))?;
-    let is_fixed = |value: Value| !value.is_instruction() || !outer.contains(value.block());
+    let is_fixed = |value: Value| outer.is_outside(value);
     let is_counter =
         |index| Counter::of(target, index).is_some_and(|it| it.start.is_constant() && it.step == Some(1));
     let is_same_each_time = |mut address: Value| {
