@@ -21,6 +21,7 @@ mod batch_25;
 mod batch_26;
 mod batch_27;
 mod batch_28;
+mod batch_29;
 mod batch_3;
 mod batch_4;
 mod batch_5;
@@ -124,6 +125,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_26", kernels: batch_26::KERNELS, case: batch_26::case },
     Group { name: "batch_27", kernels: batch_27::KERNELS, case: batch_27::case },
     Group { name: "batch_28", kernels: batch_28::KERNELS, case: batch_28::case },
+    Group { name: "batch_29", kernels: batch_29::KERNELS, case: batch_29::case },
 ];
 
 impl Group {
