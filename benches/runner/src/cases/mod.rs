@@ -23,6 +23,7 @@ mod batch_27;
 mod batch_28;
 mod batch_29;
 mod batch_3;
+mod batch_30;
 mod batch_4;
 mod batch_5;
 mod batch_6;
@@ -126,6 +127,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_27", kernels: batch_27::KERNELS, case: batch_27::case },
     Group { name: "batch_28", kernels: batch_28::KERNELS, case: batch_28::case },
     Group { name: "batch_29", kernels: batch_29::KERNELS, case: batch_29::case },
+    Group { name: "batch_30", kernels: batch_30::KERNELS, case: batch_30::case },
 ];
 
 impl Group {
