@@ -84,3 +84,24 @@ unknown:
   store i8 %letter, ptr %p
   ret i32 9
 }
+
+; Nested `if`s that only test, as a comparison of tuples makes them.
+; CHECK-LABEL: define {{.*}}@compares_tuples(
+; CHECK-NOT: br
+; CHECK: ret i32
+define i32 @compares_tuples(float %a, float %b, i32 %i, i32 %j) {
+entry:
+  %same = fcmp oeq float %a, %b
+  br i1 %same, label %second, label %first
+second:
+  %earlier = icmp ugt i32 %i, %j
+  br i1 %earlier, label %other, label %done
+first:
+  %less = fcmp olt float %a, %b
+  br i1 %less, label %other, label %done
+other:
+  br label %done
+done:
+  %result = phi i32 [ %i, %second ], [ %i, %first ], [ %j, %other ]
+  ret i32 %result
+}

@@ -330,3 +330,88 @@ step:
 done:
   ret void
 }
+
+; A sum over two loops, of which the constants give the trips.
+; CHECK-LABEL: define {{.*}}@counts_in_a_nest(
+; CHECK: inner:
+; CHECK-NOT: phi i64
+; CHECK: ret i64
+define i64 @counts_in_a_nest(ptr %p) {
+entry:
+  br label %outer
+outer:
+  %row = phi i64 [ 0, %entry ], [ %next_row, %latch ]
+  %before = phi i64 [ 0, %entry ], [ %sum, %latch ]
+  br label %inner
+inner:
+  %count = phi i64 [ %before, %outer ], [ %sum, %inner ]
+  %column = phi i64 [ 0, %outer ], [ %next_column, %inner ]
+  %word = load volatile i16, ptr %p
+  %step = zext i16 %word to i64
+  %sum = add i64 %count, %step
+  %next_column = add i64 %column, 4
+  %row_ends = icmp eq i64 %next_column, 64
+  br i1 %row_ends, label %latch, label %inner
+latch:
+  %next_row = add i64 %row, 192
+  %ends = icmp eq i64 %next_row, 1728
+  br i1 %ends, label %done, label %outer
+done:
+  ret i64 %sum
+}
+
+; With 4,097 rows of 16 it can pass 32 bits.
+; CHECK-LABEL: define {{.*}}@counts_too_far(
+; CHECK: inner:
+; CHECK: %count = phi i64
+define i64 @counts_too_far(ptr %p) {
+entry:
+  br label %outer
+outer:
+  %row = phi i64 [ 0, %entry ], [ %next_row, %latch ]
+  %before = phi i64 [ 0, %entry ], [ %sum, %latch ]
+  br label %inner
+inner:
+  %count = phi i64 [ %before, %outer ], [ %sum, %inner ]
+  %column = phi i64 [ 0, %outer ], [ %next_column, %inner ]
+  %word = load volatile i16, ptr %p
+  %step = zext i16 %word to i64
+  %sum = add i64 %count, %step
+  %next_column = add i64 %column, 4
+  %row_ends = icmp eq i64 %next_column, 64
+  br i1 %row_ends, label %latch, label %inner
+latch:
+  %next_row = add i64 %row, 192
+  %ends = icmp eq i64 %next_row, 786624
+  br i1 %ends, label %done, label %outer
+done:
+  ret i64 %sum
+}
+
+; The outer counter misses its end.
+; CHECK-LABEL: define {{.*}}@steps_past_the_end(
+; CHECK: inner:
+; CHECK: %count = phi i64
+define i64 @steps_past_the_end(ptr %p) {
+entry:
+  br label %outer
+outer:
+  %row = phi i64 [ 0, %entry ], [ %next_row, %latch ]
+  %before = phi i64 [ 0, %entry ], [ %sum, %latch ]
+  br label %inner
+inner:
+  %count = phi i64 [ %before, %outer ], [ %sum, %inner ]
+  %column = phi i64 [ 0, %outer ], [ %next_column, %inner ]
+  %word = load volatile i16, ptr %p
+  %step = zext i16 %word to i64
+  %sum = add i64 %count, %step
+  %next_column = add i64 %column, 4
+  %row_ends = icmp eq i64 %next_column, 64
+  br i1 %row_ends, label %latch, label %inner
+latch:
+  %next_row = add i64 %row, 192
+  %ends = icmp eq i64 %next_row, 1729
+  br i1 %ends, label %done, label %outer
+done:
+  ret i64 %sum
+}

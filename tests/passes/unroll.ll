@@ -252,3 +252,24 @@ done:
 
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}
+
+; The counter decides which test a trip makes.
+; CHECK-LABEL: define {{.*}}@picks_a_test(
+; CHECK-NOT: phi
+; CHECK: ret i1
+define i1 @picks_a_test(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %all = phi i1 [ true, %entry ], [ %still, %loop ]
+  %holds = load volatile i1, ptr %p
+  %is_far = icmp ugt i32 %i, 2
+  %passes = select i1 %is_far, i1 true, i1 %holds
+  %still = and i1 %all, %passes
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 6
+  br i1 %more, label %loop, label %done
+done:
+  ret i1 %still
+}

@@ -131,6 +131,24 @@ const MUTANTS: &[Mutant] = &[
         wrong: "number % 16 == 0",
     },
     Mutant {
+        name: "broadcast-warps takes each warp for the first",
+        file: "optimize/warp_numbers.rs",
+        right: "first(steps[0], 0x3e0)",
+        wrong: "first(steps[0], 0x3c0)",
+    },
+    Mutant {
+        name: "short-loops leaves out the last trip",
+        file: "optimize/unroll/short.rs",
+        right: "it as u32 + 1",
+        wrong: "(it as u32).max(1)",
+    },
+    Mutant {
+        name: "narrow-integers forgets what an inner loop adds",
+        file: "analysis/ranges.rs",
+        right: "before.most.checked_add(inner.most)",
+        wrong: "before.most.checked_add(inner.most / 8)",
+    },
+    Mutant {
         name: "small-numbers takes any number for a positive one",
         file: "optimize/idioms/small_numbers.rs",
         right: "it.fits(31)",
@@ -205,8 +223,8 @@ const MUTANTS: &[Mutant] = &[
     Mutant {
         name: "narrow-integers takes a variable's least rise for its greatest",
         file: "analysis/ranges.rs",
-        right: "u128::from(step.high)",
-        wrong: "u128::from(step.low)",
+        right: "step.high.into()",
+        wrong: "step.low.into()",
     },
     Mutant {
         name: "split-slots takes any two variables for twins",

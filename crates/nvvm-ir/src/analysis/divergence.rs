@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{immediate_dominators, reverse_postorder};
-use super::lanes::ignored_lane;
+use super::lanes::{ignored_lane, is_row};
 use super::{Flow, register_name};
 use crate::llvm::{Block, Opcode, Slot, Value};
 
@@ -54,10 +54,8 @@ pub(crate) fn whole_warp_blocks(kernel: Value, multiples: &[Value]) -> FxHashSet
         terms.into_iter().for_each(|term| dependents.entry(term).or_default().push(user));
     }
     let may_differ = |it: &Value| !has_mark(*it, SAME_IN_WARP) && !has_mark(*it, SAME_IN_BLOCK);
-    let differs_by_lane = |it: Value| {
-        let is_row = || register_name(it).is_some_and(|name| name == "tid.y" || name == "tid.z");
-        differs_by_thread(it) && !ignored.contains_key(&it) && !is_row() && may_differ(&it)
-    };
+    let differs_by_lane =
+        |it: Value| differs_by_thread(it) && !ignored.contains_key(&it) && !is_row(it) && may_differ(&it);
     undivided(kernel, differs_by_lane, |value| {
         let users = value.users().filter(|user| ignored.get(user) != Some(&value)).filter(may_differ);
         users.chain(dependents.get(&value).into_iter().flatten().copied()).collect()

@@ -32,16 +32,24 @@ fn is_long_shift(shift: Value) -> bool {
     shift.operand(1).as_uint().is_some_and(|count| count >= 5)
 }
 
-/// The multiples of 32 whose sum with x is `value`.
-fn terms_beside_x(mut value: Value) -> Option<Vec<Value>> {
-    let mut terms = Vec::new();
+/// A sum of x and multiples of 32.
+#[derive(Default)]
+struct Sum {
+    terms: Vec<Value>,
+    /// The instructions from the sum back to the one that reads x.
+    steps: Vec<Value>,
+}
+
+fn sum_with_x(mut value: Value) -> Option<Sum> {
+    let mut sum = Sum::default();
     for _ in 0..DEEPEST {
+        sum.steps.push(value);
         let index = match value.opcode().filter(|_| value.is_instruction() && value.ty().bits() > 5)? {
-            Opcode::Call => return (register_name(value)? == "tid.x").then_some(terms),
+            Opcode::Call => return (register_name(value)? == "tid.x").then_some(sum),
             Opcode::ZExt | Opcode::SExt | Opcode::Trunc => 0,
             Opcode::Add | Opcode::Or => {
                 let term = (0..2).find(|&index| is_multiple_of_32(value.operand(index)))?;
-                terms.push(value.operand(term));
+                sum.terms.push(value.operand(term));
                 1 - term
             }
             _ => return None,
@@ -63,8 +71,20 @@ pub(super) fn ignored_lane(instruction: Value, multiples: &[Value]) -> Option<(V
         let is_shared = (is_broadcast || name.starts_with("nvvm.vote.")) && args[0] == Value::u32(u32::MAX);
         return is_shared.then(|| (args[1], Vec::new()));
     }
-    if let Some(sum) = shifted_out(instruction) {
-        return Some((instruction.operand(0), terms_beside_x(sum)?));
+    dropped_lane(instruction, multiples).map(|sum| (sum.steps[0], sum.terms))
+}
+
+/// The instructions that lead from x to one that drops its low five bits, in order and with both of those.
+pub(crate) fn steps_from_x(instruction: Value) -> Option<Vec<Value>> {
+    Some(dropped_lane(instruction, &[])?.steps.into_iter().rev().chain([instruction]).collect())
+}
+
+/// The operand of an instruction that takes no note of the low five bits of x in it.
+fn dropped_lane(instruction: Value, multiples: &[Value]) -> Option<Sum> {
+    if let Some(number) = shifted_out(instruction) {
+        let mut sum = sum_with_x(number)?;
+        sum.steps.insert(0, instruction.operand(0));
+        return Some(sum);
     }
     let is_multiple = |index| {
         is_multiple_of_32(instruction.operand(index)) || multiples.contains(&instruction.operand(index))
@@ -80,7 +100,7 @@ pub(super) fn ignored_lane(instruction: Value, multiples: &[Value]) -> Option<(V
         },
         _ => return None,
     };
-    Some((instruction.operand(index), terms_beside_x(instruction.operand(index))?))
+    sum_with_x(instruction.operand(index))
 }
 
 /// The number whose low five bits a shift and a mask drop between them, as in what LLVM makes of `n / 32 * 4`.
@@ -100,7 +120,7 @@ pub(crate) fn bound_on_threads(test: Value) -> Option<Value> {
     else {
         return None;
     };
-    terms_beside_x(number).and(bound.param_index()).map(|_| bound)
+    sum_with_x(number).and(bound.param_index()).map(|_| bound)
 }
 
 /// Whether an instruction is a thread's lane, or the number of its warp.
@@ -110,5 +130,10 @@ pub(crate) fn is_lane_or_warp(value: Value) -> bool {
         Some(Opcode::LShr) => 5,
         _ => return false,
     };
-    value.operand(1).as_uint() == Some(constant) && terms_beside_x(value.operand(0)).is_some()
+    value.operand(1).as_uint() == Some(constant) && sum_with_x(value.operand(0)).is_some()
+}
+
+/// Whether an instruction reads a thread's y or z.
+pub(crate) fn is_row(instruction: Value) -> bool {
+    register_name(instruction).is_some_and(|name| name == "tid.y" || name == "tid.z")
 }

@@ -25,7 +25,7 @@ pub(crate) use divergence::{
 };
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use interval::Interval;
-pub(crate) use lanes::{bound_on_threads, is_lane_or_warp, is_multiple_of_32};
+pub(crate) use lanes::{bound_on_threads, is_lane_or_warp, is_multiple_of_32, is_row, steps_from_x};
 pub(crate) use launch::{register_name, special_register};
 pub(crate) use origin::{Origin, origin};
 pub(crate) use ranges::{Ranges, is_tracked, unextended};

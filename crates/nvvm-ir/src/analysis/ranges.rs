@@ -6,7 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Counter, Flow, Interval, Term, comparison, intrinsic_name, plus_constant, special_register, tables, terms,
+    Counter, Flow, Interval, Loop, Term, comparison, intrinsic_name, plus_constant, special_register, tables,
+    terms,
 };
 use crate::intrinsics::SMALL_PARAMETER;
 use crate::llvm::{Block, IntCmp, Opcode, Value};
@@ -19,7 +20,7 @@ const MOST_ROUNDS: usize = 40;
 /// The comparisons of one value that are remembered.
 const MOST_FACTS: usize = 24;
 /// The values that are looked at between a variable and its next value.
-const MOST_RISE_STEPS: u32 = 32;
+const MOST_RISE_STEPS: u32 = 96;
 
 /// The value stands in this relation to `other` in all blocks that `from` dominates.
 struct Fact {
@@ -321,44 +322,50 @@ impl<'a> Ranges<'a> {
 
     /// How far a variable can rise if a counter of its loop ends the loop, as in `step_by` and `count`.
     fn bound_by_trips(&self, phi: Value) -> Option<Interval> {
-        let target =
-            self.flow.loop_of(phi.block()).filter(|it| phi.is(Opcode::Phi) && it.header == phi.block())?;
-        let ends = |phi: Value| {
-            let mut edges = phi.incoming();
-            edges.sort_by_key(|edge| target.contains(edge.1));
-            let [(start, entry), (next, _)] = edges[..] else { return None };
-            (!target.contains(entry)).then_some((start, entry, next))
-        };
-        // Counters with a step of one and a test of their own bound the others, and never the other way round.
-        let is_clock = |phi: Value| {
-            ends(phi).is_some_and(|(_, _, next)| {
-                let is_unit = next.is_instruction()
-                    && next.is(Opcode::Add)
-                    && next.operand(0) == phi
-                    && next.operand(1).as_int().is_some_and(|step| step.abs() == 1);
-                is_unit && phi.users().chain(next.users()).any(|it| it.is(Opcode::ICmp))
-            })
-        };
-        let (start, entry, next) = ends(phi).filter(|_| !is_clock(phi))?;
-        let trips = |other: Value| {
-            if other.ty().bits() == 1 {
-                return ends_second_trip(other).then_some(1);
-            }
-            let interval = (is_tracked(other) && is_clock(other)).then(|| self.anywhere(other))??;
-            let full = Interval::full(other.ty().bits());
-            let is_step = |it: &Value| it.is_instruction() && it.is(Opcode::Add) && it.operand(0) == other;
-            // A sum that must not wrap has an interval even if it does, and a loop may go on while it is poison.
-            let may_be_poison = |sum: Value| {
-                sum.is_nuw() && self.at(other, sum.block()).is_some_and(|it| it.high == full.high)
-            };
-            let is_bounded = interval != full && !other.operands().filter(is_step).any(may_be_poison);
-            is_bounded.then(|| u128::from(interval.high - interval.low))
-        };
-        let trips = phi.block().phis().filter_map(trips).min()?;
-        let (start, rise) = (self.at(start, entry)?, self.rise(phi, next, &mut { MOST_RISE_STEPS })?);
-        let high = u128::from(start.high).checked_add(trips.checked_mul(rise.most)?)?;
+        let (start, entry, rise) = self.whole_rise(phi, &mut { MOST_RISE_STEPS })?;
+        let start = self.at(start, entry)?;
+        let high = u128::from(start.high).checked_add(rise.most)?;
         (high >> phi.ty().bits() == 0)
             .then(|| Interval::new(if rise.may_reset { 0 } else { start.low }, high as u64))
+    }
+
+    /// The start of a loop's variable, the block that gives it, and how much greater the variable can become.
+    fn whole_rise(&self, phi: Value, steps: &mut u32) -> Option<(Value, Block, Rise)> {
+        let target =
+            self.flow.loop_of(phi.block()).filter(|it| phi.is(Opcode::Phi) && it.header == phi.block())?;
+        let (start, entry, next) = ends(target, phi)?;
+        let repeats = self.repeats(target, rank(target, phi))?;
+        let rise = self.rise(phi, next, steps)?;
+        Some((start, entry, Rise { most: repeats.checked_mul(rise.most)?, ..rise }))
+    }
+
+    /// How often a loop can go back to its header.
+    pub(crate) fn most_repeats(&self, target: &Loop) -> Option<u128> {
+        self.repeats(target, Rank::Other)
+    }
+
+    /// The same, as far as its constants and the counters before a rank show it.
+    fn repeats(&self, target: &Loop, before: Rank) -> Option<u128> {
+        let clocks = target.header.phis().filter(|&it| rank(target, it) < before);
+        clocks.filter_map(|it| self.ticks(target, it)).chain(constant_repeats(target)).min()
+    }
+
+    /// How many steps a counter can take inside its interval.
+    fn ticks(&self, target: &Loop, phi: Value) -> Option<u128> {
+        if phi.ty().bits() == 1 {
+            return ends_second_trip(phi).then_some(1);
+        }
+        let (interval, next) = (is_tracked(phi).then(|| self.anywhere(phi))??, ends(target, phi)?.2);
+        let (greatest, step) = (Interval::full(phi.ty().bits()).high, plus_constant(next)?.1);
+        // A sum that must not wrap has an interval even if it does, and a loop may go on while it is poison.
+        let passes = |limit: u64| {
+            self.at(phi, next.block())
+                .is_some_and(|it| it.high <= limit && i128::from(it.high) + step > limit.into())
+        };
+        let may_be_poison =
+            (next.is_nuw() && (step < 0 || passes(greatest))) || (next.is_nsw() && passes(greatest >> 1));
+        let (span, step) = (u128::from(interval.high - interval.low), step.unsigned_abs());
+        (span + step <= greatest.into() && !may_be_poison).then(|| span / step)
     }
 
     /// How much greater than a phi of a loop's header a value of the same trip can be.
@@ -379,11 +386,20 @@ impl<'a> Ranges<'a> {
                     .find_map(|(moving, step)| {
                         let rise = self.rise(phi, value.operand(moving), steps)?;
                         let step = self.at(value.operand(step), value.block())?;
-                        Some(Rise { most: rise.most + u128::from(step.high), ..rise })
+                        Some(Rise { most: rise.most.checked_add(step.high.into())?, ..rise })
                     });
             }
             Opcode::Select => 1,
             Opcode::Phi if !is_header(value.block()) => 0,
+            Opcode::Phi
+                if self.flow.loop_of(phi.block())?.contains(value.block())
+                    && value.block() != phi.block() =>
+            {
+                let (start, _, inner) = self.whole_rise(value, steps)?;
+                let before = self.rise(phi, start, steps)?;
+                let may_reset = before.may_reset || inner.may_reset;
+                return Some(Rise { most: before.most.checked_add(inner.most)?, may_reset });
+            }
             _ => return None,
         };
         let greater = |one: Rise, other: Rise| Rise {
@@ -399,6 +415,44 @@ struct Rise {
     most: u128,
     /// Whether the value may also have started again from a constant.
     may_reset: bool,
+}
+
+/// What a phi of a loop's header starts with, the block that gives that, and its value for the next trip.
+fn ends(target: &Loop, phi: Value) -> Option<(Value, Block, Value)> {
+    let mut edges = phi.incoming();
+    edges.sort_by_key(|edge| target.contains(edge.1));
+    let [(start, entry), (next, _)] = edges[..] else { return None };
+    (!target.contains(entry)).then_some((start, entry, next))
+}
+
+/// A counter that has a test of its own bounds the variables of later ranks, and never the other way round.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Rank {
+    StepOfOne,
+    LongerStep,
+    Other,
+}
+
+fn rank(target: &Loop, phi: Value) -> Rank {
+    let is_tested = |next: Value| phi.users().chain(next.users()).any(|it| it.is(Opcode::ICmp));
+    let next = ends(target, phi).map(|it| it.2).filter(|&it| is_tested(it));
+    match next.and_then(plus_constant).filter(|it| it.0 == phi).map(|it| it.1.abs()) {
+        _ if phi.ty().bits() == 1 => Rank::StepOfOne,
+        Some(1) => Rank::StepOfOne,
+        Some(2..) => Rank::LongerStep,
+        _ => Rank::Other,
+    }
+}
+
+/// How often a loop can go back to its header, if it ends when a counter has taken whole steps from one constant to another.
+fn constant_repeats(target: &Loop) -> Option<u128> {
+    let &[latch] = &target.latches[..] else { return None };
+    on_edge(latch, target.header).find_map(|(next, predicate, end)| {
+        let counter = Counter::of(target, next).filter(|it| it.next == next && predicate == IntCmp::Ne)?;
+        let step = u128::try_from(counter.step?).ok()?;
+        let distance = end.as_uint()?.checked_sub(counter.start.as_uint()?)?;
+        distance.checked_div(step)?.checked_sub(1).filter(|_| distance % step == 0)
+    })
 }
 
 fn is_part_of(part: Value, whole: Value) -> bool {

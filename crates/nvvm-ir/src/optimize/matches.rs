@@ -16,6 +16,8 @@ const PER_BRANCH: usize = 12;
 const MOST_INSTRUCTIONS: usize = 96;
 /// The same for nested `if`s that wait for memory one after another.
 const PER_IF: usize = 9;
+/// The same for those that only test, as a comparison of tuples does.
+const PER_TEST: usize = 5;
 /// ptxas predicates a region with fewer branches by itself.
 const FEWEST_BRANCHES: usize = 3;
 const MOST_CASES: usize = 8;
@@ -151,9 +153,17 @@ impl Region {
         let total = instructions.map(cost).sum::<usize>() + 2 * branches;
         let is_match = self.blocks().any(|block| block.terminator().is(Opcode::Switch));
         let has_load = self.arms.iter().flat_map(|arm| arm.instructions()).any(|it| it.is(Opcode::Load));
+        let only_tests = || {
+            let mut steps =
+                self.arms.iter().flat_map(|arm| arm.instructions()).filter(|it| it.next().is_some());
+            steps.all(|it| {
+                it.ty() == Type::bool() || (it.is(Opcode::ZExt) && it.operand(0).ty() == Type::bool())
+            })
+        };
         let (fewest, each) = match (is_match, has_load) {
             (true, _) => (FEWEST_BRANCHES, PER_BRANCH),
             (false, true) => (2, PER_IF),
+            (false, false) if only_tests() => (2, PER_TEST),
             // A chain of `if`s mostly has rare arms.
             (false, false) => return false,
         };

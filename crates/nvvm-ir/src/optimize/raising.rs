@@ -77,16 +77,17 @@ fn reorder(order: &[Value], moved: &FxHashSet<Value>) {
             Builder::before(place).insert(pair[1].detach());
         }
     }
-    // A use in its own block keeps libnvvm from moving a value down again.
-    for &value in
-        order.iter().filter(|it| moved.contains(it) && it.users().all(|user| user.block() != it.block()))
-    {
-        let constraint = match value.ty() {
-            ty if ty == Type::f32() => "f",
-            ty if ty == Type::f64() => "d",
-            ty if ty == Type::int(32) => "r",
-            _ => continue,
-        };
-        Builder::before(value.block().terminator()).asm(Type::void(), "", constraint, true, &[value]);
-    }
+    order.iter().copied().filter(|it| moved.contains(it)).for_each(pin);
+}
+
+/// Gives a value a use in its own block, which keeps libnvvm from moving it down again.
+pub(super) fn pin(value: Value) {
+    let constraint = match value.ty() {
+        _ if value.users().any(|user| user.block() == value.block()) => return,
+        ty if ty == Type::f32() => "f",
+        ty if ty == Type::f64() => "d",
+        ty if ty == Type::int(32) => "r",
+        _ => return,
+    };
+    Builder::before(value.block().terminator()).asm(Type::void(), "", constraint, true, &[value]);
 }

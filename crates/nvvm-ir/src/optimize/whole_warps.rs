@@ -4,9 +4,9 @@
 //! of the block can have, its warps need not tell each other who takes part.
 
 use super::checks::Check;
-use super::llvm_passes;
+use super::{llvm_passes, warp_numbers};
 use crate::analysis::{
-    bound_on_threads, has_mark, is_lane_or_warp, is_multiple_of_32, is_never_written, reachable,
+    Flow, bound_on_threads, has_mark, is_lane_or_warp, is_multiple_of_32, is_never_written, reachable,
     register_name, uniform_blocks, whole_warp_blocks,
 };
 use crate::intrinsics::{SYSTEM_CALLS, is_built_in};
@@ -50,6 +50,11 @@ fn declared_side(kernel: Value, axis: &str) -> Option<u64> {
     kernel.string_attr(&format!("reqntid{axis}"))?.parse().ok()
 }
 
+/// Whether a kernel declares a block whose rows are whole warps.
+pub(super) fn declares_whole_rows(kernel: Value) -> bool {
+    declared_side(kernel, "x").is_some_and(|side| side % 32 == 0)
+}
+
 fn may_have_wide_rows(kernel: Value) -> bool {
     declared_side(kernel, "x").is_none_or(|side| side % 32 == 0)
 }
@@ -61,6 +66,8 @@ pub(super) struct Plan {
     block_questions: Vec<Value>,
     /// The remainders of the block's size by 32.
     remainders: Vec<Value>,
+    /// The blocks that gain once ptxas knows the number of a warp to be the same in its lanes.
+    by_warp: Vec<Block>,
     /// The parameters that must be multiples of 32 too.
     pub(super) multiples: Vec<Value>,
 }
@@ -72,7 +79,7 @@ impl Plan {
         if !may_have_wide_rows(kernel) {
             return Self::default();
         }
-        let plan = Self::of(kernel, blocks, Vec::new());
+        let mut plan = Self::of(kernel, blocks, Vec::new());
         if instructions().any(takes_row) {
             // Where rows part but their threads stay together, a row is meant to be whole warps.
             let parts_by_row = || {
@@ -80,6 +87,9 @@ impl Plan {
                 plan.questions.iter().any(|it| !uniform.contains(&it.block()))
             };
             return if !plan.is_empty() && parts_by_row() { plan } else { Self::default() };
+        }
+        if instructions().any(|it| it.is(Opcode::LShr) && is_lane_or_warp(it)) {
+            plan.by_warp = warp_numbers::gaining_blocks(&Flow::of(kernel), blocks);
         }
         // A kernel that reads by lane or by warp has an item for each warp, and so 32 threads for each item.
         let tests =
@@ -89,7 +99,11 @@ impl Plan {
             return plan;
         }
         let bolder = Self::of(kernel, blocks, bounds);
-        if bolder.questions.len() > plan.questions.len() { bolder } else { plan }
+        if bolder.questions.len() > plan.questions.len() {
+            Self { by_warp: plan.by_warp, ..bolder }
+        } else {
+            plan
+        }
     }
 
     fn of(kernel: Value, blocks: &[Block], multiples: Vec<Value>) -> Self {
@@ -116,14 +130,15 @@ impl Plan {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.questions.is_empty() && self.remainders.is_empty()
+        self.questions.is_empty() && self.remainders.is_empty() && self.by_warp.is_empty()
     }
 
     /// About how many instructions it saves, with each block's counted by its weight.
     pub(super) fn saving(&self, weight: impl Fn(Block) -> usize) -> usize {
         let questions = self.questions.iter().chain(&self.block_questions);
         let questions = questions.map(|it| QUESTION_COST * weight(it.block()));
-        questions.chain(self.remainders.iter().map(|it| QUESTION_COST / 2 * weight(it.block()))).sum()
+        let remainders = self.remainders.iter().map(|it| QUESTION_COST / 2 * weight(it.block()));
+        questions.chain(remainders).chain(self.by_warp.iter().map(|&it| weight(it))).sum()
     }
 
     pub(super) fn apply(self) {

@@ -11,8 +11,8 @@ use crate::legalize::{
 use crate::optimize::{
     barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, defaults, elements, exits,
     failures, fields, fills, idioms, inlining, joins, latches, llvm_passes, loads, matches, meetings,
-    narrowing, panics, precondition, raising, recomputing, registers, reloads, selects, shared, slots,
-    small_arrays, spaces, subslices, swaps, traps, unroll, whole_warps,
+    narrowing, panics, precondition, predicates, raising, recomputing, registers, reloads, selects, shared,
+    slots, small_arrays, spaces, subslices, swaps, traps, unroll, warp_numbers, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -131,6 +131,10 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("orderings", "Turns a `match` on an `Ordering` into comparisons", |it| {
         it.hot_functions().for_each(idioms::orderings::expand)
+    })
+    .in_release(),
+    pass("split-pairs", "Splits a pair that arms pass on as one value", |it| {
+        it.hot_functions().for_each(idioms::pairs::split)
     })
     .in_release(),
     pass("thaw", "Removes the freezes that would hide what a value is", |it| {
@@ -257,6 +261,10 @@ const OPTIMIZE: &[Pass] = &[
         }
     })
     .in_release(),
+    pass("short-loops", "Spells out a loop that never has more than a few trips", |it| {
+        it.hot_functions().for_each(unroll::short::spell_out)
+    })
+    .in_release(),
     pass("flatten-matches", "Turns a `match` with cheap arms into selects", |it| {
         it.hot_functions().for_each(|function| matches::flatten(&it.module, function));
     })
@@ -325,6 +333,10 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(|function| raising::raise(&it.module, function));
     })
     .in_release(),
+    pass("choose-early", "Makes a row of choices where their conditions are computed", |it| {
+        it.hot_functions().for_each(predicates::choose_early)
+    })
+    .in_release(),
     pass(
         "recompute-indices",
         "Computes indices again behind a loop, where that frees many registers",
@@ -347,6 +359,12 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(|function| meetings::arrange(&it.module, function));
     })
     .only_if(|config| config.optimize && config.at_least(70)),
+    pass("broadcast-warps", "Shows ptxas that a warp's number is the same in all its lanes", |it| {
+        it.hot_functions()
+            .filter(|it| it.is_kernel())
+            .for_each(|kernel| warp_numbers::broadcast(&it.module, kernel));
+    })
+    .in_release(),
     pass("keep-joins", "Keeps libnvvm from leading an arm past the place where lanes meet", |it| {
         it.hot_functions().for_each(joins::hide_flags)
     })
@@ -478,6 +496,10 @@ const EMIT: &[Pass] = &[
     .in_release(),
     pass("choose-predicates", "Chooses between two predicates in one instruction", |it| {
         it.edit_ptx(ptx::choose_predicates)
+    })
+    .in_release(),
+    pass("predicate-sums", "Adds under a predicate what would be chosen from a number and zero", |it| {
+        it.edit_ptx(ptx::predicate_sums)
     })
     .in_release(),
     pass("keep-shared-addresses", "Takes the address of each shared variable once", |it| {

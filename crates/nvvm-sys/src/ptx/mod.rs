@@ -10,6 +10,7 @@ mod panics;
 mod predicates;
 mod products;
 mod shared;
+mod sums;
 mod unrolling;
 mod version;
 
@@ -22,5 +23,6 @@ pub use panics::separate_panics;
 pub use predicates::choose_predicates;
 pub use products::shorten_products;
 pub use shared::keep_shared_addresses;
+pub use sums::predicate_sums;
 pub use unrolling::{LARGE_STEP, keep_loops_rolled};
 pub use version::{OLDEST_VERSION, declare_oldest_version, version_of};

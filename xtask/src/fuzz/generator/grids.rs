@@ -34,7 +34,10 @@ impl Writer {
             _ => format!("{place} / {step} != {bound}"),
         };
         let count = observe(&format!("stayers!(lane, threads, |lane: usize| {stays})"), "u32");
-        format!("if !({stays}) {{ break 'kernel }}\n{count}sum ^= a.get(lane % 32).unwrap_or(&0);\n")
+        let trips = format!(
+            "for k in 0..{place} / {step} % 5 {{ sum = mix(sum, black_box(k) as u64 + lane as u64 / 32) }}\n"
+        );
+        format!("if !({stays}) {{ break 'kernel }}\n{count}sum ^= a.get(lane % 32).unwrap_or(&0);\n{trips}")
     }
 
     fn grid_block(&mut self, own: &[&str]) -> String {

@@ -30,6 +30,9 @@ impl Writer {
             Self::variants,
             Self::counted,
             Self::backtracked,
+            Self::few_trips,
+            Self::nested_count,
+            Self::least_of_many,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -317,6 +320,35 @@ impl Writer {
             "let (mut rest, mut saved) = (&a[..n as u8 as usize], None);\n\
              while let {pair} | [word, tail @ ..] = rest {{\ntick!();\nsum = mix(sum, *word as u64 + (tail.len() > 2) as u64);\n\
              if word % 4 == 1 {{ saved = Some(tail) }}\nrest = if word % 8 == 2 {{ saved.take().unwrap_or(tail) }} else {{ tail }};\n}}\n"
+        )
+    }
+
+    /// A share of a tile, whose trips vary.
+    fn few_trips(&mut self) -> String {
+        let (end, step) = (self.tape.pick(&[20, 33, 40]), self.tape.pick(&[11, 13, 16]));
+        let start = self.tape.pick(&["sum as usize % 16", "x % 8", "n % 13"]);
+        format!(
+            "for at in ({start}..{end}).step_by({step}) {{ sum = mix(sum, at as u64); out[at % 4] = sum }}\n"
+        )
+    }
+
+    /// A sum over two loops, which may just fit a word.
+    fn nested_count(&mut self) -> String {
+        let (rows, shift) = (self.tape.pick(&[2, 3, 5]), self.tape.pick(&[3, 4, 6]));
+        format!(
+            "let mut total = 0u64;\nfor _ in (0..{rows} * 3).step_by(3) {{\nfor _ in 0..(n | 4) % 8 {{\n\
+             total += (black_box(!(sum & 0xffff)) >> {shift}) as u64;\n}}\n}}\n{}",
+            observe("total", "u64")
+        )
+    }
+
+    /// The index of a minimum, which only one arm needs, by a key that may be a tuple.
+    fn least_of_many(&mut self) -> String {
+        let key = self.tape.pick(&["it.1", "(it.1 % 4, it.1 >> 9)"]);
+        format!(
+            "let keys = [3u32, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].map(|it| sum.rotate_left(it) ^ it);\n\
+             let (at, least) = keys.into_iter().enumerate().min_by_key(|it| {key}).unwrap();\n\
+             if least & 2 == 0 {{ out[1] = at as u32 }}\nsum += (least < 99) as u32;\n"
         )
     }
 }

@@ -8,6 +8,7 @@ pub(crate) mod freezes;
 pub(crate) mod inclusive;
 pub(crate) mod moves;
 pub(crate) mod orderings;
+pub(crate) mod pairs;
 pub(crate) mod powers;
 pub(crate) mod reductions;
 pub(crate) mod small_ifs;

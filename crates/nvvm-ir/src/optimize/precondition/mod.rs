@@ -33,6 +33,8 @@ const LEAST_SHARE: usize = 100;
 const STORED: &str = "precondition";
 /// A string attribute of a kernel whose own entry tests the precondition.
 const PAYS: &str = "precondition-pays";
+/// A string attribute of a kernel whose precondition says that a block's rows are whole warps.
+const WHOLE_ROWS: &str = "precondition-whole-rows";
 
 pub(crate) fn add(module: &Module, kernel: Value) {
     let flow = Flow::of(kernel);
@@ -92,6 +94,9 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     }
     shrink_parameters(&flow, &blocks, &precondition);
     narrowing::rebuild(&flow, &wide);
+    if !warps.is_empty() {
+        kernel.add_attr(Slot::Function, Attr::string(WHOLE_ROWS, ""));
+    }
     warps.apply();
     if program.cost() == 0 {
         choice.replace_with(Value::bool(true));
@@ -159,6 +164,11 @@ fn body(flow: &Flow, side: usize) -> Vec<Block> {
 /// Whether a block is in a kernel's fast body.
 pub(super) fn is_fast(flow: &Flow, block: Block) -> bool {
     start_of_body(flow, 0).is_some_and(|start| flow.dominates(start, block))
+}
+
+/// The first block of a kernel's fast body, if a block's rows are whole warps in that.
+pub(super) fn start_of_whole_rows(flow: &Flow) -> Option<Block> {
+    start_of_body(flow, 0).filter(|it| it.function().string_attr(WHOLE_ROWS).is_some())
 }
 
 fn fast_blocks(flow: &Flow) -> Vec<Block> {

@@ -1,6 +1,7 @@
 //! Unrolling: where the user asks for it, and where it removes checks or frees an array from the stack.
 
 mod cycles;
+pub(crate) mod short;
 mod states;
 
 use std::cell::LazyCell;
@@ -105,16 +106,23 @@ fn request_strided(function: Value) -> bool {
     let counted: Vec<_> =
         loops.into_iter().filter_map(|it| Some((it, certain_trips(&ranges, it, affordable(it))?))).collect();
     for &(target, trips) in &counted {
-        let (latch, b) = (target.latches[0], Builder::before(target.header.start()));
-        let entries = target.header.predecessors().filter(|&it| it != latch);
-        let count = b.phi(Type::int(32), &entries.map(|from| (Value::u32(1), from)).collect::<Vec<_>>());
-        count.add_incoming(b.add(count, Value::u32(1)), latch);
+        let (latch, count) = (target.latches[0], count_trips(target));
+        let b = Builder::before(latch.terminator());
         let predicate =
             if latch.successors().next() == Some(target.header) { IntCmp::Ne } else { IntCmp::Eq };
         latch.terminator().set_operand(0, b.icmp(predicate, count, Value::u32(trips)));
         target.request_unrolling(0);
     }
     !counted.is_empty()
+}
+
+/// Gives a loop with one latch a counter of its trips, from one.
+fn count_trips(target: &Loop) -> Value {
+    let (latch, b) = (target.latches[0], Builder::before(target.header.start()));
+    let entries = target.header.predecessors().filter(|&it| it != latch);
+    let count = b.phi(Type::int(32), &entries.map(|from| (Value::u32(1), from)).collect::<Vec<_>>());
+    count.add_incoming(b.add(count, Value::u32(1)), latch);
+    count
 }
 
 /// Unrolls the loops whose trips vary but are always few, and says whether there were any. Only LLVM can tell which they are.
@@ -292,6 +300,7 @@ fn would_fold(flow: &Flow, target: &Loop, instruction: Value) -> bool {
             Some(instruction.operand(0)).filter(|&it| is_in_table(it))
         }
         Some(Opcode::Br) => instruction.condition().filter(|_| is_in_inner_loop()),
+        Some(Opcode::Select) if instruction.ty() == Type::bool() => Some(instruction.operand(0)),
         _ => None,
     };
     let is_counter = |part: &Value| part.is(Opcode::Phi) && part.block() == target.header;
