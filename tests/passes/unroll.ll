@@ -273,3 +273,21 @@ loop:
 done:
   ret i1 %still
 }
+
+; These 512 bytes would take 256 registers.
+; CHECK-LABEL: define {{.*}}@many_halves(
+; CHECK: phi i64
+define void @many_halves(i16 %x) {
+entry:
+  %array = alloca [512 x i8]
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr [16 x i8], ptr %array, i64 %i
+  store volatile i16 %x, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 32
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -200,6 +200,10 @@ const OPTIMIZE: &[Pass] = &[
             .for_each(|kernel| precondition::add(&it.module, kernel));
     })
     .only_if(|config| config.optimize && config.debug != DebugLevel::Full && !config.lto_ir),
+    pass("signed-offsets", "Drops the test of `checked_add_signed` where a length implies it", |it| {
+        it.hot_functions().for_each(idioms::offsets::drop_tests)
+    })
+    .in_release(),
     pass("defer-checks", "Tests the checks of a loop that gathers at its end", |it| {
         for function in it.functions_with_checks() {
             checks::loops::defer_all(&it.module, function, &mut it.slow_blocks);
@@ -291,6 +295,10 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("distances", "Makes one instruction of `abs_diff`", |it| {
         it.hot_functions().for_each(idioms::distances::shorten)
+    })
+    .in_release(),
+    pass("high-halves", "Makes one instruction of the high half of a product", |it| {
+        it.hot_functions().for_each(|function| idioms::high_halves::shorten(&it.module, function));
     })
     .in_release(),
     pass("byte-ranges", "Tests the range of a byte in 32 bits", |it| {

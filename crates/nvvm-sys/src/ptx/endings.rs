@@ -3,9 +3,9 @@
 //! With a trap or a call of a `.noreturn` function in a kernel, ptxas spends up to half as many registers again on the same
 //! code. It drops an `exit` behind such a call, so the directive has to go.
 
-use ptx_syntax::{Lexer, Statement, Token};
+use ptx_syntax::{Instruction, Lexer, Statement, Token};
 
-use super::flow::{Block, Endings, back_edges, blocks};
+use super::flow::{Block, Endings, blocks, loops};
 
 /// The same code, with `.noreturn` only where it does better. Nothing ever reaches the `exit`s that it adds.
 pub fn exit_after_panics(ptx: &str) -> String {
@@ -31,15 +31,12 @@ pub fn exit_after_panics(ptx: &str) -> String {
     ptx_syntax::replace(ptx, edits)
 }
 
-/// Whether an atomic stands between the two ends of a loop. ptxas lets lanes yield there in any kernel that has a call, and
+/// Whether an atomic stands in a loop. ptxas lets lanes yield there in any kernel that has a call, and
 /// they meet again less often if it takes the call to return.
 fn repeats_atomic(blocks: &[Block<'_>]) -> bool {
-    let is_atomic = |&number: &usize| {
-        blocks[number].instructions.iter().any(|it| matches!(it.operation(), "atom" | "red"))
-    };
-    let atomics = Vec::from_iter((0..blocks.len()).filter(is_atomic));
-    let holds_one = |(a, b): (usize, usize)| atomics.iter().any(|it| (a.min(b)..=a.max(b)).contains(it));
-    !atomics.is_empty() && back_edges(blocks).into_iter().any(holds_one)
+    let is_atomic = |it: &Instruction<'_>| matches!(it.operation(), "atom" | "red");
+    blocks.iter().flat_map(|it| &it.instructions).any(is_atomic)
+        && loops(blocks).any(|it| it.instructions(blocks).any(is_atomic))
 }
 
 #[cfg(test)]

@@ -81,8 +81,40 @@ pub(super) fn blocks<'a>(body: Lexer<'a>, endings: &Endings<'_>) -> Vec<Block<'a
     blocks
 }
 
+/// The blocks that lead to a jump back, from its target on.
+pub(super) struct Loop {
+    pub(super) header: usize,
+    pub(super) latch: usize,
+    inside: HashSet<usize>,
+}
+
+impl Loop {
+    pub(super) fn instructions<'a, 'b>(
+        &self,
+        blocks: &'b [Block<'a>],
+    ) -> impl Iterator<Item = &'b Instruction<'a>> {
+        self.inside.iter().flat_map(|&number| &blocks[number].instructions)
+    }
+}
+
+pub(super) fn loops(blocks: &[Block<'_>]) -> impl Iterator<Item = Loop> + use<> {
+    let mut predecessors = vec![Vec::new(); blocks.len()];
+    for (number, block) in blocks.iter().enumerate() {
+        block.successors.iter().for_each(|&next| predecessors[next].push(number));
+    }
+    back_edges(blocks).into_iter().map(move |(latch, header)| {
+        let (mut inside, mut pending) = (HashSet::from([header]), vec![latch]);
+        while let Some(number) = pending.pop() {
+            if inside.insert(number) {
+                pending.extend(&predecessors[number]);
+            }
+        }
+        Loop { header, latch, inside }
+    })
+}
+
 /// The edges that lead a depth-first search back into its own path.
-pub(super) fn back_edges(blocks: &[Block<'_>]) -> Vec<(usize, usize)> {
+fn back_edges(blocks: &[Block<'_>]) -> Vec<(usize, usize)> {
     let (mut seen, mut is_on_path) = (vec![false; blocks.len()], vec![false; blocks.len()]);
     let (mut path, mut edges) = (vec![(0, blocks[0].successors.iter())], Vec::new());
     while let Some((from, successors)) = path.last_mut() {

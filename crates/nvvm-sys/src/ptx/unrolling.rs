@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use ptx_syntax::{Instruction, Token};
 
-use super::flow::{Block, Endings, back_edges, blocks};
+use super::flow::{Block, Endings, Loop, blocks, loops};
 
 /// The least step that is not trusted.
 pub const LARGE_STEP: u64 = 1 << 24;
@@ -24,23 +24,11 @@ pub fn keep_loops_rolled(ptx: &str) -> String {
 
 /// Where the first instructions of the loops that must stay rolled are.
 fn doubtful_headers(blocks: &[Block<'_>]) -> BTreeSet<usize> {
-    let mut predecessors = vec![Vec::new(); blocks.len()];
-    for (number, block) in blocks.iter().enumerate() {
-        block.successors.iter().for_each(|&next| predecessors[next].push(number));
-    }
-    let is_doubtful = |&(latch, header): &(usize, usize)| {
-        let (mut inside, mut pending) = (HashSet::from([header]), vec![latch]);
-        while let Some(number) = pending.pop() {
-            if inside.insert(number) {
-                pending.extend(&predecessors[number]);
-            }
-        }
-        !ends_on_equality(&blocks[latch])
-            || inside.iter().flat_map(|&number| &blocks[number].instructions).any(takes_large_step)
-    };
-    let unmarked = back_edges(blocks).into_iter().filter(|&(_, header)| !blocks[header].is_marked);
+    let is_doubtful =
+        |it: &Loop| !ends_on_equality(&blocks[it.latch]) || it.instructions(blocks).any(takes_large_step);
+    let unmarked = loops(blocks).filter(|it| !blocks[it.header].is_marked);
     let first = |header| blocks[header..].iter().find_map(|block: &Block<'_>| block.instructions.first());
-    unmarked.filter(is_doubtful).filter_map(|(_, header)| Some(first(header)?.span.start)).collect()
+    unmarked.filter(is_doubtful).filter_map(|it| Some(first(it.header)?.span.start)).collect()
 }
 
 /// Whether each conditional branch of a block, and it has one, follows a test for equality in the block.

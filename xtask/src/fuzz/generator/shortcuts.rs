@@ -33,6 +33,7 @@ impl Writer {
             Self::few_trips,
             Self::nested_count,
             Self::least_of_many,
+            Self::neighbour,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -349,6 +350,15 @@ impl Writer {
             "let keys = [3u32, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].map(|it| sum.rotate_left(it) ^ it);\n\
              let (at, least) = keys.into_iter().enumerate().min_by_key(|it| {key}).unwrap();\n\
              if least & 2 == 0 {{ out[1] = at as u32 }}\nsum += (least < 99) as u32;\n"
+        )
+    }
+
+    /// An element at a signed offset, from a start that may be huge; and the high half of a product.
+    fn neighbour(&mut self) -> String {
+        let start = self.tape.pick(&["n % 8", "!(sum as usize % 4)", "x"]);
+        format!(
+            "for &word in a.iter().take(6) {{\nlet at = ({start}).checked_add_signed(word as isize % 9 - 3).filter(|&it| it < 7);\n\
+             sum = mix(sum, at.map_or(9, |it| it as u64) + (word as u64 * sum as u64 >> 32));\n}}\n"
         )
     }
 }

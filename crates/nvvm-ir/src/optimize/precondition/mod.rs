@@ -26,7 +26,7 @@ use crate::llvm::{Attr, Block, Builder, Module, Opcode, Slot, Type, Value};
 
 /// A kernel with more instructions than this keeps one body.
 const LARGEST: usize = 12_000;
-/// So does one that would save less than one instruction in this many.
+/// So does one that would save less than one instruction in this many, and no check in a loop.
 const LEAST_SHARE: usize = 100;
 
 /// A string attribute of a kernel: the stored form of its precondition.
@@ -79,7 +79,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     let saved = removed.chain(joined).chain(narrower).chain(wide).sum::<usize>() + by_shape;
     let work: usize = blocks.iter().map(|&block| weight(block) * block.instructions().count()).sum();
 
-    if saved * LEAST_SHARE < work {
+    if saved * LEAST_SHARE < work && checks.iter().all(|it| flow.loop_of(it.block).is_none()) {
         return keep_general_body(kernel);
     }
     for check in checks {

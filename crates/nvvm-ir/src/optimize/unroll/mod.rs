@@ -38,8 +38,8 @@ const FOLDING_BUDGET: usize = 3000;
 const LARGEST_BOUNDED: usize = 300;
 /// A loop with more instructions than this for each access to an array loses next to nothing by leaving that in memory.
 const SPARSEST: usize = 1000;
-/// A larger array would take more than half of a thread's registers.
-const LARGEST_ARRAY: u64 = 512;
+/// An array that needs more registers would take over half of a thread's. An element of less than a word has its own.
+const LARGEST_ARRAY: u64 = 128;
 
 /// Turns each [`UNROLL`] call into a hint on the loop around it.
 pub(crate) fn apply_hints(module: &Module) {
@@ -276,9 +276,12 @@ fn counted_access(instruction: Value) -> Option<FxHashSet<Value>> {
 }
 
 fn indexes_small_array(module: &Module, instruction: Value) -> bool {
-    let is_small =
-        |slot: &Value| !slot.is(Opcode::Alloca) || module.size_of(slot.allocated_type()) <= LARGEST_ARRAY;
-    counted_access(instruction).is_some_and(|parts| parts.iter().all(is_small))
+    let is_small = |slot: Value| {
+        let element = if instruction.is(Opcode::Store) { instruction.operand(0) } else { instruction };
+        module.size_of(slot.allocated_type()) <= LARGEST_ARRAY * module.size_of(element.ty()).min(4)
+    };
+    counted_access(instruction)
+        .is_some_and(|parts| parts.into_iter().filter(|it| it.is(Opcode::Alloca)).all(is_small))
 }
 
 /// Whether a counted access is a load from the copy of a constant.
