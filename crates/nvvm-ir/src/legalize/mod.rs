@@ -5,6 +5,7 @@ pub(crate) mod cells;
 pub(crate) mod chains;
 pub(crate) mod control;
 pub(crate) mod expressions;
+pub(crate) mod extensions;
 mod floats;
 pub(crate) mod instructions;
 mod integers;

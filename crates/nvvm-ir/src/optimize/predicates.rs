@@ -29,7 +29,9 @@ pub(crate) fn choose_early(function: Value) {
         }
         for (home, row) in rows {
             if row.iter().filter(|it| it.is(Opcode::Select)).count() > PREDICATES {
-                row.iter().for_each(|it| _ = Builder::before(home.terminator()).insert(it.detach()));
+                // Two rows may start with one value.
+                let later = row.iter().filter(|it| !flow.dominates(it.block(), home));
+                later.for_each(|it| _ = Builder::before(home.terminator()).insert(it.detach()));
                 row.into_iter().for_each(pin);
             }
         }

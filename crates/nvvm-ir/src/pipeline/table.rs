@@ -5,8 +5,8 @@ use nvvm_sys::ptx;
 use super::pieces;
 use super::unit::Unit;
 use crate::legalize::{
-    self, atomics, chains, control, instructions, intrinsics, loop_bounds, memory, negation, shifts, stack,
-    unrolling,
+    self, atomics, chains, control, extensions, instructions, intrinsics, loop_bounds, memory, negation,
+    shifts, stack, unrolling,
 };
 use crate::optimize::{
     barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, defaults, elements, exits,
@@ -454,6 +454,10 @@ const LEGALIZE: &[Pass] = &[
     .only_if(|config| config.lto_ir),
     pass("hide-wide-counters", "Keeps libnvvm from dividing to count the trips of a 128-bit counter", |it| {
         it.functions().for_each(loop_bounds::hide_wide_counters);
+    })
+    .only_if(|config| !config.at_least(100)),
+    pass("hide-extensions", "Keeps libnvvm's older compiler from wrapping a counter that it extends", |it| {
+        it.functions().for_each(extensions::hide)
     })
     .only_if(|config| !config.at_least(100)),
     pass("hide-loop-bounds", "Keeps libnvvm's older compiler from miscounting a loop's trips", |it| {

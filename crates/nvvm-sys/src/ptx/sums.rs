@@ -58,6 +58,7 @@ fn operands<'a>(ptx: &'a str, instruction: &Instruction<'a>) -> Option<Vec<&'a s
 impl<'a> Choice<'a> {
     fn of(ptx: &'a str, instruction: &Instruction<'a>) -> Option<Self> {
         let all = (instruction.operation() == "selp").then(|| operands(ptx, instruction))??;
+        all.last().filter(|it| it.starts_with("%p"))?;
         match all[..] {
             [result, number, "0", predicate] => Some(Self { result, number, predicate, negation: "" }),
             [result, "0", number, predicate] => Some(Self { result, number, predicate, negation: "!" }),
@@ -135,5 +136,6 @@ mod tests {
         ] {
             assert_eq!(rewritten(&format!("{{ selp.b32 %r1, %r4, 0, %p1; {rest} }}")), None, "{rest}");
         }
+        assert_eq!(rewritten("selp.b32 %r1, 5, 0, 1; add.s32 %r3, %r1, %r2;"), None);
     }
 }

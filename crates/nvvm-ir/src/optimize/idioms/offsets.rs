@@ -4,7 +4,7 @@
 
 use std::cell::LazyCell;
 
-use crate::analysis::{Flow, Ranges, Term, comparison, terms};
+use crate::analysis::{Flow, Ranges, Term, comparison, original_parameter, terms};
 use crate::llvm::{IntCmp, Opcode, Type, Value};
 
 pub(crate) fn drop_tests(function: Value) {
@@ -16,8 +16,13 @@ pub(crate) fn drop_tests(function: Value) {
             let is_positive = |value: Value| {
                 ranges.as_ref().and_then(|it| it.at(value, both.block())).is_some_and(|it| it.fits(63))
             };
+            // Behind a select, a length may be poison where the test fails.
+            let is_defined =
+                |length: Value| !both.is(Opcode::Select) || !original_parameter(length).is_instruction();
             let is_bound = |term: &Term| {
-                comparison(*term).is_some_and(|it| it.0 == sum && it.1 == IntCmp::Ult && is_positive(it.2))
+                comparison(*term).is_some_and(|it| {
+                    it.0 == sum && it.1 == IntCmp::Ult && is_positive(it.2) && is_defined(it.2)
+                })
             };
             let all = terms((both, if_exact));
             if all.len() == 2
