@@ -67,7 +67,7 @@ pub fn hadamard_quantise(activations: &[Activations], tiles: &[Tile], signs: u32
     let scale = GAIN * f32::from_bits((254 - exponent) << 23);
 
     tile.codes[lane].store(values.iter().rev().fold(0, |word, x| word << 4 | encode(x * scale)));
-    if lane % 4 == 0 {
+    if lane.is_multiple_of(4) {
         tile.exponents[lane / 4].store(exponent as u8);
     }
 }
