@@ -16,8 +16,8 @@ pub(super) use alignment::fast_alignment;
 use countdown::Countdown;
 use program::Program;
 
-use super::checks::Check;
 use super::checks::copy::{Copies, declares_name, rename_edge};
+use super::checks::{Check, is_convergent};
 use super::{llvm_passes, narrowing, whole_warps};
 use crate::analysis::Flow;
 use crate::analysis::symbolic::{Input, Model, Needs, Precondition, Uniform};
@@ -26,7 +26,7 @@ use crate::llvm::{Attr, Block, Builder, Module, Opcode, Slot, Type, Value};
 
 /// A kernel with more instructions than this keeps one body.
 const LARGEST: usize = 12_000;
-/// So does one that would save less than one instruction in this many, and no check in a loop.
+/// So does one that would save less than one instruction in this many, and no guard of a loop.
 const LEAST_SHARE: usize = 100;
 
 /// A string attribute of a kernel: the stored form of its precondition.
@@ -79,7 +79,11 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     let saved = removed.chain(joined).chain(narrower).chain(wide).sum::<usize>() + by_shape;
     let work: usize = blocks.iter().map(|&block| weight(block) * block.instructions().count()).sum();
 
-    if saved * LEAST_SHARE < work && checks.iter().all(|it| flow.loop_of(it.block).is_none()) {
+    let would_be_guarded = |check: &Check| {
+        flow.loop_of(check.block)
+            .is_some_and(|it| flow.is_innermost(it) && !it.instructions().any(is_convergent))
+    };
+    if saved * LEAST_SHARE < work && !checks.iter().any(would_be_guarded) {
         return keep_general_body(kernel);
     }
     for check in checks {
