@@ -34,9 +34,9 @@ impl Writer {
             _ => format!("{place} / {step} != {bound}"),
         };
         let count = observe(&format!("stayers!(lane, threads, |lane: usize| {stays})"), "u32");
-        let trips = format!(
-            "for k in 0..{place} / {step} % 5 {{ sum = mix(sum, black_box(k) as u64 + lane as u64 / 32) }}\n"
-        );
+        let by_warp =
+            format!("for k in 0..{place} / 32 % 5 {{ sum = mix(sum, (black_box(k) + lane / 32) as u64) }}\n");
+        let trips = if step == 32 && place != "(lane + 16)" { &by_warp } else { "" };
         format!("if !({stays}) {{ break 'kernel }}\n{count}sum ^= a.get(lane % 32).unwrap_or(&0);\n{trips}")
     }
 

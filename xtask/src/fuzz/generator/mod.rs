@@ -104,7 +104,8 @@ impl Writer {
         let edges = if self.tape.chance(10) { self.edges() } else { String::new() };
         let chain = if self.tape.chance(40) { self.chain() } else { String::new() };
         let shortcut = if self.tape.chance(35) { self.shortcut() } else { String::new() };
-        (shape, block, edges + &chain + &shortcut)
+        let bounded = if self.tape.chance(15) { self.bounded() } else { String::new() };
+        (shape, block, edges + &chain + &shortcut + &bounded)
     }
 
     fn fresh(&mut self, stem: &str) -> String {

@@ -30,11 +30,14 @@ impl Writer {
             Self::variants,
             Self::counted,
             Self::backtracked,
-            Self::few_trips,
-            Self::nested_count,
-            Self::least_of_many,
-            Self::neighbour,
         ];
+        self.tape.pick(kinds)(self)
+    }
+
+    /// Counts and indices whose bounds the compiler works out.
+    pub(super) fn bounded(&mut self) -> String {
+        let kinds: &[fn(&mut Self) -> String] =
+            &[Self::few_trips, Self::nested_count, Self::least_of_many, Self::neighbour];
         self.tape.pick(kinds)(self)
     }
 
@@ -335,9 +338,9 @@ impl Writer {
 
     /// A sum over two loops, which may just fit a word.
     fn nested_count(&mut self) -> String {
-        let (rows, shift) = (self.tape.pick(&[2, 3, 5]), self.tape.pick(&[3, 4, 6]));
+        let shift = self.tape.pick(&[3, 3, 6]);
         format!(
-            "let mut total = 0u64;\nfor _ in (0..{rows} * 3).step_by(3) {{\nfor _ in 0..(n | 4) % 8 {{\n\
+            "let mut total = 0u64;\nfor _ in 0..black_box(x) % 2 + 3 {{\nfor _ in 0..black_box(n) % 4 + 4 {{\n\
              total += (black_box(!(sum & 0xffff)) >> {shift}) as u64;\n}}\n}}\n{}",
             observe("total", "u64")
         )
@@ -355,9 +358,9 @@ impl Writer {
 
     /// An element at a signed offset, from a start that may be huge; and the high half of a product.
     fn neighbour(&mut self) -> String {
-        let start = self.tape.pick(&["n % 8", "!(sum as usize % 4)", "x"]);
+        let start = self.tape.pick(&["n % 8", "black_box(usize::MAX)", "black_box(x)"]);
         format!(
-            "for &word in a.iter().take(6) {{\nlet at = ({start}).checked_add_signed(word as isize % 9 - 3).filter(|&it| it < 7);\n\
+            "for &word in a.iter().take(6) {{\nlet at = ({start}).checked_add_signed(black_box(word as isize % 9 - 3)).filter(|&it| it < 7);\n\
              sum = mix(sum, at.map_or(9, |it| it as u64) + (word as u64 * sum as u64 >> 32));\n}}\n"
         )
     }
