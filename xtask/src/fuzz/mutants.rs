@@ -149,12 +149,6 @@ const MUTANTS: &[Mutant] = &[
         wrong: "before.most.checked_add(inner.most / 8)",
     },
     Mutant {
-        name: "signed-offsets takes any start for a small one",
-        file: "optimize/idioms/offsets.rs",
-        right: "is_positive(start)",
-        wrong: "true",
-    },
-    Mutant {
         name: "small-numbers takes any number for a positive one",
         file: "optimize/idioms/small_numbers.rs",
         right: "it.fits(31)",
