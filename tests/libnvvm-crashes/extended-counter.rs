@@ -32,6 +32,19 @@ fn digest(rounds: u32, first: i32, most: u32, step: i32, goes_on: impl Fn(i32) -
     digest
 }
 
+/// A sum whose overflow is read is an intrinsic to LLVM, and a plain sum again to libnvvm.
+#[inline(never)]
+fn flagged_digest(rounds: u32, x: u32, most: u32) -> u64 {
+    let (first, overflows) = i32::MAX.overflowing_add(x as i32);
+    digest(rounds, first, most, 1, |i| i < i32::MAX, x) ^ u64::from(overflows)
+}
+
+//> flagged arg=02000000 arg=01000000 arg=09000000 expect=13381389421279515192
+#[kernel]
+pub fn flagged(out: &[AtomicU64], rounds: u32, x: u32, most: u32) {
+    out[0].store(flagged_digest(rounds, x, most), Relaxed);
+}
+
 //> rises arg=02000000 arg=01000000 arg=09000000 expect=13381389421279515193
 #[kernel]
 pub fn rises(out: &[AtomicU64], rounds: u32, x: u32, most: u32) {
