@@ -24,6 +24,7 @@ mod batch_28;
 mod batch_29;
 mod batch_3;
 mod batch_30;
+mod batch_31;
 mod batch_4;
 mod batch_5;
 mod batch_6;
@@ -128,6 +129,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_28", kernels: batch_28::KERNELS, case: batch_28::case },
     Group { name: "batch_29", kernels: batch_29::KERNELS, case: batch_29::case },
     Group { name: "batch_30", kernels: batch_30::KERNELS, case: batch_30::case },
+    Group { name: "batch_31", kernels: batch_31::KERNELS, case: batch_31::case },
 ];
 
 impl Group {
