@@ -25,6 +25,7 @@ mod batch_29;
 mod batch_3;
 mod batch_30;
 mod batch_31;
+mod batch_32;
 mod batch_4;
 mod batch_5;
 mod batch_6;
@@ -130,6 +131,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_29", kernels: batch_29::KERNELS, case: batch_29::case },
     Group { name: "batch_30", kernels: batch_30::KERNELS, case: batch_30::case },
     Group { name: "batch_31", kernels: batch_31::KERNELS, case: batch_31::case },
+    Group { name: "batch_32", kernels: batch_32::KERNELS, case: batch_32::case },
 ];
 
 impl Group {
