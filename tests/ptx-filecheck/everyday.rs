@@ -345,3 +345,20 @@ pub fn zipped_with_a_slice(weights: &[f32], mut out: OutSlice<f32>) {
     let powers: [f32; 24] = core::array::from_fn(|k| (i ^ k) as f32);
     *out = powers.iter().zip(weights).map(|(power, weight)| power * weight).sum();
 }
+
+// Only the checks on the level itself are left.
+// CHECK-LABEL: .entry tree_level
+// CHECK: st.shared
+// CHECK-NOT: setp.{{.*}}64
+// CHECK: st.shared
+#[kernel(block_dim(32))]
+pub fn tree_level(levels: &[u8; 8]) {
+    shared!(static TREE: [u32; 2048]);
+    for level in levels {
+        let size = 1 << level;
+        let (node, parent) = (&TREE[size..2 * size], &TREE[size / 2..size]);
+        for k in (thread::thread_idx_x() as usize..size / 2).step_by(32) {
+            parent[k].store(node[k].load() + node[size / 2 + k].load());
+        }
+    }
+}

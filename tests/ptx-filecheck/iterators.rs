@@ -292,3 +292,30 @@ pub fn one_more_limb(numbers: &[[u32; 8]], mut out: OutSlice<[u32; 9]>) {
     }
     *out = sum;
 }
+
+// The shorter side is found ahead of the loop, which then has one test, and is unrolled.
+// CHECK-LABEL: .entry zipped_column$fast
+// CHECK: min.u32
+// CHECK-COUNT-4: ld.global.nc.u16
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn zipped_column(weights: &[f32; 224], planes: &[u16], mut out: OutSlice<f32>) {
+    let pixels = out.len();
+    let Some((i, out)) = out.get_mut() else { return };
+    let mut sum = 0.0;
+    for (weight, &count) in weights.iter().zip(planes[i..].iter().step_by(pixels)) {
+        sum += weight * f32::from(count);
+    }
+    *out = sum;
+}
+
+// CHECK-LABEL: .entry some_bytes
+// CHECK-COUNT-7: @!%p{{[0-9]+}} st.global.u8
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn some_bytes(text: &[DeviceCell<u8>], symbol: u64, start: u32, length: u8) {
+    let place = &text[start as usize..][..usize::from(length)];
+    for (cell, byte) in place.iter().zip(symbol.to_le_bytes()) {
+        cell.store(byte);
+    }
+}

@@ -20,7 +20,7 @@ const CURES: &[(&str, &str)] = &[("hide-loop-bounds", "release"), ("keep-stores-
 
 struct Mutant {
     name: &'static str,
-    /// Below `crates/nvvm-ir/src`.
+    /// Below `crates/nvvm-ir/src` or `crates/nvvm-sys/src`.
     file: &'static str,
     /// An expression that stands once in the file, and what replaces it.
     right: &'static str,
@@ -376,6 +376,30 @@ const MUTANTS: &[Mutant] = &[
         right: "self.is_never_negative(&rest)",
         wrong: "self.is_never_negative(&rest.plus(1))",
     },
+    Mutant {
+        name: "precondition ends a `zip` with its longer side",
+        file: "optimize/precondition/countdown.rs",
+        right: "b.math(\"llvm.umin\", &[least, next])",
+        wrong: "b.math(\"llvm.umax\", &[least, next])",
+    },
+    Mutant {
+        name: "shorten-fills forgets the size of a read",
+        file: "analysis/symbolic/mod.rs",
+        right: "-i128::from(bytes)",
+        wrong: "0",
+    },
+    Mutant {
+        name: "shifted-lengths takes the start for the length",
+        file: "optimize/subslices.rs",
+        right: "factor == low",
+        wrong: "true",
+    },
+    Mutant {
+        name: "flatten-ladders forgets the branches before the last",
+        file: "ptx/ladders.rs",
+        right: "format!(\"or.pred \\t{test}, {test}, {has_left};{jump}\")",
+        wrong: "jump.clone()",
+    },
 ];
 
 pub(super) fn run() -> Result<Tally> {
@@ -428,9 +452,12 @@ fn build() -> Result<PathBuf> {
     let copy = scratch("fuzz/mutants")?;
     for file in &source_files()? {
         let Ok(mut text) = read(&root().join(file)) else { continue };
-        for Mutant { name, right, wrong, .. } in
-            MUTANTS.iter().filter(|it| *file == Path::new("crates/nvvm-ir/src").join(it.file))
-        {
+        let is_in = |it: &&Mutant| {
+            ["crates/nvvm-ir/src", "crates/nvvm-sys/src"]
+                .iter()
+                .any(|dir| *file == Path::new(dir).join(it.file))
+        };
+        for Mutant { name, right, wrong, .. } in MUTANTS.iter().filter(is_in) {
             if text.matches(right).count() != 1 {
                 return Err(format!("`{right}` no longer stands once in {}", file.display()).into());
             }

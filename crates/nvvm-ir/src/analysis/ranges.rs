@@ -21,6 +21,8 @@ const MOST_ROUNDS: usize = 40;
 const MOST_FACTS: usize = 24;
 /// The values that are looked at between a variable and its next value.
 const MOST_RISE_STEPS: u32 = 96;
+/// The shifts that are looked at between a value and an exponent.
+const MOST_SHIFTS: u32 = 3;
 
 /// The value stands in this relation to `other` in all blocks that `from` dominates.
 struct Fact {
@@ -165,12 +167,33 @@ impl<'a> Ranges<'a> {
             let greater = self.narrowed(value.operand(0), block, 0)?;
             interval = interval.meet(Interval::new(0, greater.high))?;
         }
+        if depth > 0 && value.is_instruction() && value.block() != block {
+            interval = self
+                .of_later_count(value, block, MOST_SHIFTS)
+                .map_or(Some(interval), |it| interval.meet(it))?;
+        }
         for Fact { predicate, other, .. } in self.facts_at(value, block) {
             let other =
                 if depth == 0 { self.anywhere(*other) } else { self.narrowed(*other, block, depth - 1) };
             interval = interval.satisfying(*predicate, other?, value.ty().bits())?;
         }
         Some(interval)
+    }
+
+    /// The interval of a power of two, or of a part of one, by what a block knows of its exponent.
+    fn of_later_count(&self, value: Value, block: Block, depth: u32) -> Option<Interval> {
+        let opcode = value.opcode().filter(|_| value.is_instruction() && depth > 0)?;
+        let (left, right) = match opcode {
+            Opcode::Shl if value.operand(0).is_constant() => {
+                let count = Some(unextended(value.operand(1))).filter(|&it| is_tracked(it))?;
+                (self.anywhere(value.operand(0))?, self.narrowed(count, block, 0)?)
+            }
+            Opcode::LShr => {
+                (self.of_later_count(value.operand(0), block, depth - 1)?, self.anywhere(value.operand(1))?)
+            }
+            _ => return None,
+        };
+        Some(left.binary(opcode, right, value.ty().bits()))
     }
 
     fn facts_at(&self, value: Value, block: Block) -> impl Iterator<Item = &Fact> {

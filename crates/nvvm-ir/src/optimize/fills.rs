@@ -8,8 +8,8 @@ use crate::analysis::{Access, Flow, Loop, Slot, on_each_trip};
 use crate::llvm::{Module, Opcode, Type, Value};
 
 /// The most trips that are followed, and the most bytes.
-const MOST_TRIPS: u32 = 1024;
-const LARGEST: u64 = 1 << 14;
+pub(super) const MOST_TRIPS: u32 = 1024;
+pub(super) const LARGEST: u64 = 1 << 14;
 
 pub(crate) fn drop_first_values(module: &Module, function: Value) {
     let starts: Vec<_> = function.entry_block().instructions().filter(|it| it.is(Opcode::Alloca)).collect();
@@ -86,7 +86,7 @@ fn fates(module: &Module, flow: &Flow, slot: &Slot, target: &Loop) -> Option<Vec
 }
 
 /// An address's offset in a slot, as indices and the sizes that they count.
-fn terms_of(module: &Module, slot: &Slot, mut address: Value) -> Option<Vec<(Value, u32)>> {
+pub(super) fn terms_of(module: &Module, slot: &Slot, mut address: Value) -> Option<Vec<(Value, u32)>> {
     let mut terms = Vec::new();
     while address != slot.start {
         let is_step = address.is(Opcode::Gep)

@@ -1,4 +1,4 @@
-//! The start of a part of a slice, as in `&all[first..]`.
+//! The start and the length of a part of a slice, as in `&all[first..end]`.
 
 use super::fields::is_step;
 use crate::analysis::{Flow, Origin, origin};
@@ -36,6 +36,27 @@ fn constant_factor(product: Value) -> Option<u64> {
             _ => return None,
         };
     (factor > 1).then_some(factor.into())
+}
+
+/// Makes `size` of the length of `size..2 * size`, where that is a power of two and LLVM has made a shift of each end.
+pub(crate) fn fold_lengths(function: Value) {
+    let shift =
+        |end: Value| (end.is_instruction() && end.is(Opcode::Shl)).then(|| (end.operand(0), end.operand(1)));
+    for length in Vec::from_iter(function.instructions().filter(|it| it.is(Opcode::Sub))) {
+        let Some(((high, count), (low, same))) = shift(length.operand(0)).zip(shift(length.operand(1)))
+        else {
+            continue;
+        };
+        if count == same && high.is_constant() && low.is_constant() {
+            let b = Builder::before(length);
+            let factor = b.sub(high, low);
+            length.replace_with(if factor == low {
+                length.operand(1)
+            } else {
+                b.binary(Opcode::Shl, factor, count)
+            });
+        }
+    }
 }
 
 /// Gives a start that a loop indexes a type of its own. libnvvm would otherwise add the two indices, in 64 bits and on each trip.

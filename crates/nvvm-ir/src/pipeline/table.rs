@@ -11,8 +11,8 @@ use crate::legalize::{
 use crate::optimize::{
     barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, defaults, elements, exits,
     failures, fields, fills, idioms, inlining, joins, latches, llvm_passes, loads, matches, meetings,
-    narrowing, panics, precondition, predicates, raising, recomputing, registers, reloads, selects, shared,
-    slots, small_arrays, spaces, subslices, swaps, traps, unroll, warp_numbers, whole_warps,
+    narrowing, panics, precondition, predicates, prefixes, raising, recomputing, registers, reloads, selects,
+    shared, slots, small_arrays, spaces, subslices, swaps, traps, unroll, warp_numbers, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -147,6 +147,10 @@ const OPTIMIZE: &[Pass] = &[
         it.hot_functions().for_each(subslices::count_elements)
     })
     .in_release(),
+    pass("shifted-lengths", "Folds the length of a subslice whose ends are shifts by one count", |it| {
+        it.hot_functions().for_each(subslices::fold_lengths)
+    })
+    .in_release(),
     pass("split-slots", "Takes the fields beside an array off the stack", |it| {
         it.hot_functions().for_each(|function| slots::split(&it.module, function));
     })
@@ -176,6 +180,10 @@ const OPTIMIZE: &[Pass] = &[
     })
     // A debugger would look for each array in one place.
     .only_if(|config| config.optimize && config.debug != DebugLevel::Full),
+    pass("shorten-fills", "Gives an array its first values only as far as it is read", |it| {
+        it.hot_functions().for_each(|function| prefixes::shorten_fills(&it.module, function));
+    })
+    .only_if(|config| config.optimize && config.debug != DebugLevel::Full),
     pass("constant-powers", "Multiplies out `powi` with a constant exponent", |it| {
         it.hot_functions().for_each(idioms::powers::expand)
     })
@@ -192,6 +200,10 @@ const OPTIMIZE: &[Pass] = &[
     .in_release(),
     pass("whole-warps", "Shortens the collectives of a declared block where no lane has left", |it| {
         it.hot_functions().filter(|it| it.is_kernel()).for_each(whole_warps::simplify);
+    })
+    .in_release(),
+    pass("join-exits-early", "Gives one test to a loop that has one at each end", |it| {
+        it.hot_functions().for_each(exits::join)
     })
     .in_release(),
     pass("precondition", "Adds a copy of a kernel that has 32-bit indices and fewer checks", |it| {
@@ -240,7 +252,7 @@ const OPTIMIZE: &[Pass] = &[
         it.functions_with_checks().into_iter().for_each(checks::sinking::into_slow_loops);
     })
     .in_release(),
-    pass("join-exits", "Gives one test to a loop that has one at each end", |it| {
+    pass("join-exits", "Gives one test to the loops that have lost the checks between their two", |it| {
         it.hot_functions().for_each(exits::join)
     })
     .in_release(),
@@ -508,6 +520,10 @@ const EMIT: &[Pass] = &[
     .in_release(),
     pass("choose-predicates", "Chooses between two predicates in one instruction", |it| {
         it.edit_ptx(ptx::choose_predicates)
+    })
+    .in_release(),
+    pass("flatten-ladders", "Stores under predicates where a row of stores may end after each", |it| {
+        it.edit_ptx(ptx::flatten_ladders)
     })
     .in_release(),
     pass("predicate-sums", "Adds under a predicate what would be chosen from a number and zero", |it| {

@@ -6,6 +6,8 @@ use std::collections::HashMap;
 
 use ptx_syntax::{Instruction, Statement, Token};
 
+use super::operands::{is_numbered, results};
+
 /// The kind of word, `s32` or `u32`, that each register is an extension of wherever it is written.
 type Words<'a> = HashMap<&'a str, Option<&'a str>>;
 
@@ -37,18 +39,8 @@ fn words<'a>(instructions: &[Instruction<'a>]) -> Words<'a> {
             "cvt.u64.u32" => Some("u32"),
             _ => None,
         };
-        // The first operand may be a list of registers, or an address.
-        let mut depth = 0;
-        for (_, token) in instruction.operands.clone().tokens() {
-            match token {
-                Token::Mark(b'{' | b'(' | b'[') => depth += 1,
-                Token::Mark(b'}' | b')' | b']') => depth -= 1,
-                Token::Mark(b',') if depth == 0 => break,
-                Token::Word(name) => {
-                    _ = words.entry(name).and_modify(|it| *it = kind.filter(|_| *it == kind)).or_insert(kind)
-                }
-                _ => {}
-            }
+        for name in results(instruction) {
+            words.entry(name).and_modify(|it| *it = kind.filter(|_| *it == kind)).or_insert(kind);
         }
     }
     words
@@ -64,8 +56,7 @@ fn shortened(product: &Instruction<'_>, words: &Words<'_>) -> Option<String> {
         }
         _ => return None,
     };
-    // Any other name is one that a user's assembly declared, and may stand for several registers.
-    let kind_of = |name: &str| name.strip_prefix("%rd")?.parse::<u32>().ok().and(*words.get(name)?);
+    let kind_of = |name: &str| words.get(name)?.filter(|_| is_numbered(name));
     let kind = kind_of(left)?;
     let second = match right {
         Token::Word(name) if kind_of(name)? == kind => format!("cvt.u32.u64 \t%low1, {name}"),

@@ -2,9 +2,11 @@
 //!
 //! ptxas spends two instructions on `count += u32::from(holds)`, and one on this.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
 
-use ptx_syntax::{Instruction, Statement, Token};
+use ptx_syntax::{Instruction, Statement};
+
+use super::operands::{is_numbered, mentions, results};
 
 /// The most instructions from a choice to its use. The predicate is kept until then.
 const FURTHEST: usize = 32;
@@ -21,14 +23,14 @@ struct Choice<'a> {
 pub fn predicate_sums(ptx: &str) -> String {
     let mut edits = Vec::new();
     for body in ptx_syntax::items(ptx).filter_map(|item| item.function()?.body.clone()) {
-        let mut mentions = HashMap::<&str, usize>::new();
-        body.clone().words().for_each(|word| *mentions.entry(word).or_default() += 1);
-        let code = Vec::from_iter(ptx_syntax::statements(body).filter_map(|statement| match statement {
-            Statement::Location(_) => None,
-            Statement::Label(name) if name.starts_with("$L__tmp") => None,
-            Statement::Instruction(it) if it.operation() != "bra" => Some(Some(it)),
-            _ => Some(None),
-        }));
+        let mentions = LazyCell::new(|| mentions(body.clone()));
+        let code =
+            Vec::from_iter(ptx_syntax::statements(body.clone()).filter_map(|statement| match statement {
+                Statement::Location(_) => None,
+                Statement::Label(name) if name.starts_with("$L__tmp") => None,
+                Statement::Instruction(it) if it.operation() != "bra" => Some(Some(it)),
+                _ => Some(None),
+            }));
         for (place, first) in code.iter().enumerate().filter_map(|(place, it)| Some((place, it.as_ref()?))) {
             let Some(choice) = Choice::of(ptx, first).filter(|it| mentions[it.result] == 2) else { continue };
             let mut later = code[place + 1..].iter().take(FURTHEST).map_while(Option::as_ref);
@@ -47,10 +49,7 @@ pub fn predicate_sums(ptx: &str) -> String {
 
 /// The operands of an instruction that always runs, if they are only plain registers and numbers.
 fn operands<'a>(ptx: &'a str, instruction: &Instruction<'a>) -> Option<Vec<&'a str>> {
-    let is_plain = |text: &str| {
-        let digits = ["%rd", "%r", "%p", "-", ""].iter().find_map(|start| text.strip_prefix(start));
-        digits.is_some_and(|it| it.parse::<u64>().is_ok())
-    };
+    let is_plain = |text: &str| is_numbered(text) || text.parse::<i128>().is_ok();
     let text = ptx[instruction.span.clone()].strip_prefix(instruction.opcode)?.strip_suffix(';')?;
     text.split(',').map(|it| Some(it.trim()).filter(|it| is_plain(it))).collect()
 }
@@ -67,15 +66,8 @@ impl<'a> Choice<'a> {
     }
 
     fn is_used_or_changed_by(&self, instruction: &Instruction<'_>) -> bool {
-        let tokens = || instruction.operands.clone().tokens().map(|it| it.1);
-        // A call has its results in parentheses. Any other list of them is in braces.
-        let count = if instruction.operation() == "call" { usize::MAX } else { 1 };
-        let mut results = tokens().scan(0, |commas, it| {
-            *commas += usize::from(it == Token::Mark(b','));
-            (*commas < count).then_some(it)
-        });
-        results.any(|it| it == Token::Word(self.number) || it == Token::Word(self.predicate))
-            || tokens().any(|it| it == Token::Word(self.result))
+        results(instruction).any(|it| it == self.number || it == self.predicate)
+            || instruction.operands.clone().words().any(|it| it == self.result)
     }
 
     fn predicated(&self, ptx: &str, user: &Instruction<'_>) -> Option<String> {

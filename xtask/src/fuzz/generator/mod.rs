@@ -4,6 +4,7 @@
 //! `out`. It may panic, wrap and never end. It never looks at what Rust leaves open: a NaN's bits, or which zero `min`
 //! picks. `../prelude.rs.in` has what it may name.
 
+mod bounds;
 mod chains;
 mod data;
 mod expressions;

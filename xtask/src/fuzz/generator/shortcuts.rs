@@ -34,13 +34,6 @@ impl Writer {
         self.tape.pick(kinds)(self)
     }
 
-    /// Counts and indices whose bounds the compiler works out.
-    pub(super) fn bounded(&mut self) -> String {
-        let kinds: &[fn(&mut Self) -> String] =
-            &[Self::few_trips, Self::nested_count, Self::least_of_many, Self::neighbour];
-        self.tape.pick(kinds)(self)
-    }
-
     /// A search that ends at the first that is good enough.
     fn best_so_far(&mut self) -> String {
         let enough = self.tape.pick(&["3", "20", "x as u32"]);
@@ -324,44 +317,6 @@ impl Writer {
             "let (mut rest, mut saved) = (&a[..n as u8 as usize], None);\n\
              while let {pair} | [word, tail @ ..] = rest {{\ntick!();\nsum = mix(sum, *word as u64 + (tail.len() > 2) as u64);\n\
              if word % 4 == 1 {{ saved = Some(tail) }}\nrest = if word % 8 == 2 {{ saved.take().unwrap_or(tail) }} else {{ tail }};\n}}\n"
-        )
-    }
-
-    /// A share of a tile, whose trips vary.
-    fn few_trips(&mut self) -> String {
-        let (end, step) = (self.tape.pick(&[20, 33, 40]), self.tape.pick(&[11, 13, 16]));
-        let start = self.tape.pick(&["sum as usize % 16", "x % 8", "n % 13"]);
-        format!(
-            "for at in ({start}..{end}).step_by({step}) {{ sum = mix(sum, at as u64); out[at % 4] = sum }}\n"
-        )
-    }
-
-    /// A sum over two loops, which may just fit a word.
-    fn nested_count(&mut self) -> String {
-        let shift = self.tape.pick(&[3, 3, 6]);
-        format!(
-            "let mut total = 0u64;\nfor _ in 0..black_box(x) % 2 + 3 {{\nfor _ in 0..black_box(n) % 4 + 4 {{\n\
-             total += (black_box(!(sum & 0xffff)) >> {shift}) as u64;\n}}\n}}\n{}",
-            observe("total", "u64")
-        )
-    }
-
-    /// The index of a minimum, which only one arm needs, by a key that may be a tuple.
-    fn least_of_many(&mut self) -> String {
-        let key = self.tape.pick(&["it.1", "(it.1 % 4, it.1 >> 9)"]);
-        format!(
-            "let keys = [3u32, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].map(|it| sum.rotate_left(it) ^ it);\n\
-             let (at, least) = keys.into_iter().enumerate().min_by_key(|it| {key}).unwrap();\n\
-             if least & 2 == 0 {{ out[1] = at as u32 }}\nsum += (least < 99) as u32;\n"
-        )
-    }
-
-    /// An element at a signed offset, from a start that may be huge; and the high half of a product.
-    fn neighbour(&mut self) -> String {
-        let start = self.tape.pick(&["n % 8", "black_box(usize::MAX)", "black_box(x)"]);
-        format!(
-            "for &word in a.iter().take(6) {{\nlet at = ({start}).checked_add_signed(black_box(word as isize % 9 - 3)).filter(|&it| it < 7);\n\
-             sum = mix(sum, at.map_or(9, |it| it as u64) + (word as u64 * sum as u64 >> 32));\n}}\n"
         )
     }
 }

@@ -102,10 +102,34 @@ impl Model<'_> {
             scope.is_obscure |= !is_check && (!is_understood || is_choice);
             for number in numbers {
                 let trust = if is_check || is_choice { Trust::Near } else { Trust::Reached };
-                scope.extend(self.restatements(number, trust));
+                let chained =
+                    if trust == Trust::Reached { self.chained(&number, &scope) } else { Vec::new() };
+                for number in chained.into_iter().chain([number]) {
+                    scope.extend(self.restatements(number, trust));
+                }
             }
         }
         scope
+    }
+
+    /// What follows from a guard and an earlier one, as `row < n` does from `row <= column` and `column < n`.
+    fn chained(&self, number: &Expression, scope: &Scope) -> Vec<Expression> {
+        let indices = |it: &Expression| {
+            Vec::from_iter(
+                it.value.atoms().filter(|&it| matches!(self.variable(it).meaning, Meaning::Index(_))),
+            )
+        };
+        let guards = scope.facts.iter().filter(|it| it.trust == Trust::Reached && !it.is_restated);
+        let sums = guards.filter_map(|guard| {
+            let sum = number.plus(&guard.number);
+            let is_between = |it: &&Expression| {
+                let own = indices(it);
+                !own.is_empty() && !own.iter().any(|&it| sum.value.has(it))
+            };
+            let follows = [number, &guard.number].iter().any(is_between) && !indices(&sum).is_empty();
+            follows.then_some(sum)
+        });
+        sums.collect()
     }
 
     /// The numbers that are not negative if a term holds.

@@ -225,6 +225,24 @@ impl<'a> Model<'a> {
         self.prove_all(&goals, &scope, Demand::Nothing).is_some_and(|it| it.needs.0.is_empty())
     }
 
+    /// Whether, in every launch, some bytes that are used in `block` end within a number of elements of some size from `base`.
+    pub(crate) fn ends_within(
+        &mut self,
+        (address, bytes): (Value, u64),
+        base: Value,
+        (count, size): (Value, u64),
+        block: Block,
+    ) -> bool {
+        let mut prove = || {
+            let offset = self.congruent(address)?.minus(&self.congruent(base)?);
+            let room = self.exact(count, false)?.times(&i128::from(size).into())?;
+            let (goals, scope) =
+                ([room.minus(&offset).offset(-i128::from(bytes)), offset], self.scope(block));
+            self.prove_all(&goals, &scope, Demand::Nothing)
+        };
+        prove().is_some_and(|it| it.needs.0.is_empty())
+    }
+
     /// The parameter that an address is made from, the bytes that it lies past that, and what it takes to say so.
     pub(crate) fn in_buffer(&mut self, address: Value) -> Option<(usize, Polynomial, Needs)> {
         let Expression { value, needs } = self.congruent(address)?;

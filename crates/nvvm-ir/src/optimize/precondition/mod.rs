@@ -76,6 +76,7 @@ pub(crate) fn add(module: &Module, kernel: Value) {
     let joined = joined.chain(alignments.ranges.iter().map(|it| 4 * weight(it.0.block())));
     let joined = joined.chain(alignments.fields.iter().map(|it| weight(it.block())));
     let by_shape = 8 * usize::from(is_linear) + warps.saving(weight);
+    let joined = joined.chain(countdowns.iter().map(|it| it.saving(weight)));
     let saved = removed.chain(joined).chain(narrower).chain(wide).sum::<usize>() + by_shape;
     let work: usize = blocks.iter().map(|&block| weight(block) * block.instructions().count()).sum();
 

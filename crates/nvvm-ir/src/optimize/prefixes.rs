@@ -1,0 +1,222 @@
+//! Gives an array its first values only as far as it is read, where that is `&array[..count]` of one with room for the most.
+//!
+//! Filling a kilobyte in each thread is enough to overrun the cache that holds local memory.
+
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::checks::copy::rename_edge;
+use super::fills::{LARGEST, MOST_TRIPS, terms_of};
+use crate::analysis::symbolic::Model;
+use crate::analysis::{Access, Flow, Loop, Slot, comparison, intrinsic_name, on_each_trip, terms};
+use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
+
+/// A smaller array is filled in fewer instructions than a loop takes.
+const SMALLEST: u64 = 256;
+/// The numbers that are tried as the count.
+const MOST_COUNTS: usize = 8;
+/// The most values that repeat.
+const MOST_IN_PART: usize = 16;
+/// The widest store of a GPU.
+const WIDEST: u64 = 16;
+
+/// Writes that put the same into each part of a slot.
+struct Fill {
+    writes: Vec<Value>,
+    /// The first instruction behind them.
+    end: Value,
+    /// The bytes of a part, and its values by their offsets.
+    size: u64,
+    pattern: Vec<(Value, u64)>,
+}
+
+pub(crate) fn shorten_fills(module: &Module, function: Value) {
+    let starts: Vec<_> = function.entry_block().instructions().filter(|it| it.is(Opcode::Alloca)).collect();
+    for slot in starts
+        .into_iter()
+        .filter_map(|it| Slot::of(module, it))
+        .filter(|it| (SMALLEST..=LARGEST).contains(&it.size))
+    {
+        shorten(module, &Flow::of(function), &slot);
+    }
+}
+
+fn shorten(module: &Module, flow: &Flow, slot: &Slot) -> Option<()> {
+    let by_loop = || flow.loops.iter().find_map(|it| Fill::by_loop(module, slot, it));
+    let fill = Fill::by_call(module, slot)
+        .or_else(by_loop)
+        .or_else(|| Fill::by_stores(module, flow, slot))
+        .filter(|_| flow.is_reducible())?;
+    let others = Vec::from_iter(slot.accesses().filter(|it| !fill.writes.contains(&it.user)));
+    let reads = Vec::from_iter(others.iter().filter(|it| !it.is_write()));
+    let (first, stride) = reads.iter().find_map(|it| Some((it, stride(module, slot, **it)?)))?;
+    let mut model = LazyCell::new(|| Model::new(module, flow, flow.order[0]));
+    let (count, place) = counts(flow, first.user.block()).into_iter().find_map(|count| {
+        let place = fill.place_with(flow, count)?;
+        let mut is_covered = |it: &&Access| {
+            let model = LazyCell::force_mut(&mut model);
+            model.ends_within((it.address(), it.size), slot.start, (count, stride), it.user.block())
+        };
+        let holds =
+            others.iter().all(|it| precedes(flow, place, it.user)) && reads.iter().all(&mut is_covered);
+        holds.then_some((count, place))
+    })?;
+
+    let b = Builder::before(place);
+    let count = b.resize(b.freeze(count), Type::int(64), false);
+    let bytes = b.mul(b.math("llvm.umin", &[count, Value::u64(slot.size / stride)]), Value::u64(stride));
+    fill.move_to(place, slot, b.resize(bytes, Type::int(32), false));
+    Some(())
+}
+
+/// The size of the elements that an access counts.
+fn stride(module: &Module, slot: &Slot, access: Access) -> Option<u64> {
+    let steps = terms_of(module, slot, access.address())?.into_iter().filter(|it| !it.0.is_constant());
+    steps.map(|it| u64::from(it.1)).max().filter(|&it| it > 0 && slot.size.is_multiple_of(it))
+}
+
+/// The numbers that the tests around a block compare, the nearest first, and those that they are made from.
+fn counts(flow: &Flow, block: Block) -> Vec<Value> {
+    let latches = flow.loops.iter().filter(|it| it.contains(block)).flat_map(|it| it.latches.clone());
+    let above = std::iter::successors(flow.immediate_dominator(block), |&it| flow.immediate_dominator(it));
+    let tests = latches.chain(above).filter_map(|it| it.terminator().condition());
+    let sides =
+        tests.flat_map(|it| [true, false].map(|holds| terms((it, holds)))).flatten().filter_map(comparison);
+    let source = |it: &Value| {
+        let has_constant = it.is_instruction() && it.operand_count() == 2 && it.operand(1).is_constant();
+        (has_constant && matches!(it.opcode(), Some(Opcode::Add | Opcode::Mul | Opcode::Shl)))
+            .then(|| it.operand(0))
+    };
+    let numbers =
+        sides.flat_map(|it| [it.0, it.2]).flat_map(|it| std::iter::successors(Some(it), source).take(3));
+    let is_fixed = |it: Value| flow.loop_of(block).is_none_or(|target| target.is_outside(it));
+    let mut counts = Vec::new();
+    for number in
+        numbers.filter(|&it| it.ty().is_int() && it.ty().bits() <= 64 && !it.is_constant() && is_fixed(it))
+    {
+        counts.extend((!counts.contains(&number)).then_some(number));
+        if counts.len() == MOST_COUNTS {
+            break;
+        }
+    }
+    counts
+}
+
+/// Whether one instruction is another, or has always run before it.
+fn precedes(flow: &Flow, first: Value, second: Value) -> bool {
+    match first.block() == second.block() {
+        true => std::iter::successors(Some(first), |it| it.next()).any(|it| it == second),
+        false => flow.dominates(first.block(), second.block()),
+    }
+}
+
+impl Fill {
+    /// The fill that some values at some offsets come to, if those repeat.
+    fn of(
+        module: &Module,
+        slot: &Slot,
+        mut cells: Vec<(Value, u64)>,
+        writes: Vec<Value>,
+        end: Value,
+    ) -> Option<Self> {
+        cells.sort_by_key(|it| it.1);
+        let limits = cells.iter().skip(1).map(|it| it.1).chain([slot.size]);
+        let are_apart = cells.iter().zip(limits).all(|(it, limit)| it.1 + module.size_of(it.0.ty()) <= limit);
+        let repeats = |&(count, size): &(usize, u64)| {
+            size * cells.len() as u64 == slot.size * count as u64
+                && cells.len().is_multiple_of(count)
+                && size.is_multiple_of(1 << (slot.size | WIDEST).trailing_zeros())
+                && cells.iter().zip(&cells[count..]).all(|(one, next)| (one.0, one.1 + size) == *next)
+        };
+        let sizes = (1..=MOST_IN_PART.min(cells.len() / 2))
+            .map(|it| (it, slot.size * it as u64 / cells.len() as u64));
+        let (count, size) = sizes.filter(|_| are_apart).find(repeats)?;
+        cells.truncate(count);
+        Some(Self { writes, end, size, pattern: cells })
+    }
+
+    fn by_call(module: &Module, slot: &Slot) -> Option<Self> {
+        let is_whole =
+            |it: &Access| it.size == slot.size && intrinsic_name(it.user).is_some_and(|it| it == "memset");
+        let call = slot.fixed.iter().map(|it| it.0).find(is_whole)?.user;
+        let (byte, word) = (call.operand(1).as_uint()?, 1 << (slot.size | 4).trailing_zeros());
+        let value = Type::int(8 * word).constant(byte * (0x0101_0101 >> (32 - 8 * word)));
+        let cells = (0..slot.size).step_by(word as usize).map(|offset| (value, offset)).collect();
+        Self::of(module, slot, cells, vec![call], call.next()?)
+    }
+
+    fn by_loop(module: &Module, slot: &Slot, target: &Loop) -> Option<Self> {
+        let &[block] = &target.blocks[..] else { return None };
+        let exit = block.successors().find(|it| *it != block && it.predecessors().count() == 1)?;
+        let writes = Vec::from_iter(slot.accesses().map(|it| it.user).filter(|it| it.block() == block));
+        let address = |&write: &Value| {
+            let is_same = write.is(Opcode::Store) && target.is_outside(write.operand(0));
+            is_same.then(|| terms_of(module, slot, write.operand(1)))?
+        };
+        let addresses: Vec<_> = writes.first().and(writes.iter().map(address).collect())?;
+        let indices = Vec::from_iter(addresses.iter().flatten().map(|term| term.0));
+        let mut cells = Vec::new();
+        for mut trip in on_each_trip(target, &indices, MOST_TRIPS)?.into_iter().map(Vec::into_iter) {
+            for (write, terms) in writes.iter().zip(&addresses) {
+                let offset: i128 =
+                    terms.iter().zip(&mut trip).map(|(term, index)| index * i128::from(term.1)).sum();
+                cells.push((write.operand(0), u32::try_from(offset).ok()?.into()));
+            }
+        }
+        Self::of(module, slot, cells, writes, exit.start())
+    }
+
+    /// A loop that has been unrolled.
+    fn by_stores(module: &Module, flow: &Flow, slot: &Slot) -> Option<Self> {
+        let offsets = FxHashMap::from_iter(slot.fixed.iter().map(|it| (it.0.user, it.1)));
+        let users = FxHashSet::from_iter(slot.accesses().map(|it| it.user));
+        let mut accesses = flow.order.iter().flat_map(|it| it.instructions()).filter(|it| users.contains(it));
+        let first = accesses.next()?;
+        let is_part =
+            |it: &Value| it.is(Opcode::Store) && it.block() == first.block() && offsets.contains_key(it);
+        let writes = Vec::from_iter([first].into_iter().chain(accesses).take_while(is_part));
+        let (cells, end) =
+            (writes.iter().map(|it| (it.operand(0), offsets[it])).collect(), writes.last()?.next()?);
+        Self::of(module, slot, cells, writes, end)
+    }
+
+    /// The first instruction before which both the fill and a number are there, once for each time that the fill runs.
+    fn place_with(&self, flow: &Flow, number: Value) -> Option<Value> {
+        if !number.is_instruction() || (number != self.end && precedes(flow, number, self.end)) {
+            return Some(self.end);
+        }
+        let around = |it: Value| flow.loop_of(it.block()).map(|it| it.header);
+        let next = if number.is(Opcode::Phi) { number.block().start() } else { number.next()? };
+        (precedes(flow, self.end, number) && around(self.end) == around(number)).then_some(next)
+    }
+
+    /// Makes a loop of it, which goes on until it has covered some bytes.
+    fn move_to(self, place: Value, slot: &Slot, bytes: Value) {
+        let before = place.block();
+        let body = before.append_next();
+        let rest = body.append_next();
+        for instruction in Vec::from_iter(std::iter::successors(Some(place), |it| it.next())) {
+            Builder::at_end(rest).insert(instruction.detach());
+        }
+        rest.successors().for_each(|next| rename_edge(next, before, rest));
+        Builder::at_end(before).br(body);
+
+        slot.start.set_align(slot.start.align().max(WIDEST as u32));
+        let b = Builder::at_end(body);
+        b.set_location(self.writes[0].location());
+        let done = b.phi(Type::int(32), &[(Value::u32(0), before)]);
+        let part = b.offset(slot.start, b.resize(done, Type::int(64), false));
+        for (value, offset) in self.pattern {
+            b.store(
+                value,
+                b.offset(part, Value::u64(offset)),
+                1 << (WIDEST | self.size | offset).trailing_zeros(),
+            );
+        }
+        let next = b.add(done, Value::u32(self.size as u32));
+        done.add_incoming(next, body);
+        b.cond_br(b.icmp(IntCmp::Ult, next, bytes), body, rest);
+        self.writes.into_iter().for_each(Value::erase);
+    }
+}
