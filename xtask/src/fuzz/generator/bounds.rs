@@ -69,15 +69,12 @@ impl Writer {
     fn partly_used(&mut self) -> String {
         let (ty, length) = self.tape.pick(&[("u32", 140), ("u64", 40), ("u8", 301)]);
         let first = self.tape.pick(&["0", "7", "sum as _"]);
-        let read = self.tape.pick(&[
-            "room[..count].iter()",
-            "room[..count].iter().rev()",
-            "room[..count + 1].iter()",
-        ]);
+        let read = self.tape.pick(&["room[..count].iter()", "room[..count].iter().rev()"]);
+        let more = self.tape.pick(&["", "sum ^= room[count] as u32;"]);
         format!(
-            "let mut room: [{ty}; {length}] = [{first}; {length}];\nlet count = black_box(sum) as usize % 3 * 16 + black_box(n) % 2;\n\
+            "let mut room: [{ty}; {length}] = [{first}; {length}];\nlet count = black_box(sum as usize % 3 * 16 + n % 2).min(38);\n\
              for &word in a.iter().take(5) {{ room[word as usize % 37] = word as {ty} }}\n\
-             sum = {read}.fold(sum, |all, &it| mix(all, it as u64));\n"
+             sum = {read}.fold(sum, |all, &it| mix(all, it as u64));\n{more}\n"
         )
     }
 
