@@ -26,6 +26,7 @@ mod batch_3;
 mod batch_30;
 mod batch_31;
 mod batch_32;
+mod batch_33;
 mod batch_4;
 mod batch_5;
 mod batch_6;
@@ -132,6 +133,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "batch_30", kernels: batch_30::KERNELS, case: batch_30::case },
     Group { name: "batch_31", kernels: batch_31::KERNELS, case: batch_31::case },
     Group { name: "batch_32", kernels: batch_32::KERNELS, case: batch_32::case },
+    Group { name: "batch_33", kernels: batch_33::KERNELS, case: batch_33::case },
 ];
 
 impl Group {
