@@ -362,3 +362,41 @@ pub fn tree_level(levels: &[u8; 8]) {
         }
     }
 }
+
+#[derive(Default)]
+struct Corners {
+    all: [[f32; 2]; 24],
+    len: usize,
+}
+
+impl Corners {
+    fn push(&mut self, corner: [f32; 2]) {
+        self.all[self.len] = corner;
+        self.len += 1;
+    }
+
+    fn folded(&self, limit: f32) -> Self {
+        let mut kept = Self::default();
+        for &[x, y] in &self.all[..self.len] {
+            if x < limit {
+                kept.push([x, y]);
+            }
+            kept.push([y, x * limit]);
+        }
+        kept
+    }
+}
+
+// Neither list is filled, and neither is copied.
+// CHECK-LABEL: .entry pushed_lists
+// CHECK-NOT: st.local.v4
+// CHECK: {{^[}]$}}
+#[kernel]
+pub fn pushed_lists(limits: &[f32], out: &DeviceCell<f32>) {
+    let mut corners = Corners::default();
+    corners.push([out.load(), 1.0]);
+    for &limit in limits {
+        corners = corners.folded(limit);
+    }
+    out.store(corners.all[..corners.len].iter().map(|it| it[0] * it[1]).sum());
+}

@@ -252,7 +252,7 @@ const MUTANTS: &[Mutant] = &[
     },
     Mutant {
         name: "drop-first-values drops what the loop leaves",
-        file: "optimize/fills.rs",
+        file: "optimize/fills/overwritten.rs",
         right: "bytes[at as usize] == Byte::Overwritten",
         wrong: "bytes[at as usize] != Byte::Needed",
     },
@@ -385,8 +385,8 @@ const MUTANTS: &[Mutant] = &[
     Mutant {
         name: "shorten-fills forgets the size of a read",
         file: "analysis/symbolic/mod.rs",
-        right: "-i128::from(bytes)",
-        wrong: "0",
+        right: "room.minus(&offset).offset(-bytes)",
+        wrong: "room.minus(&offset)",
     },
     Mutant {
         name: "shifted-lengths takes the start for the length",
@@ -399,6 +399,18 @@ const MUTANTS: &[Mutant] = &[
         file: "ptx/ladders.rs",
         right: "format!(\"or.pred \\t{test}, {test}, {has_left};{jump}\")",
         wrong: "jump.clone()",
+    },
+    Mutant {
+        name: "drop-unread-values takes a read to end where it starts",
+        file: "optimize/fills/pushed.rs",
+        right: "bytes + size",
+        wrong: "bytes",
+    },
+    Mutant {
+        name: "drop-unread-values keeps nothing below a constant",
+        file: "optimize/fills/pushed.rs",
+        right: "reach.clamp(0, size.into())",
+        wrong: "0",
     },
 ];
 

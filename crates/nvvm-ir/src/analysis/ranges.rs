@@ -79,12 +79,11 @@ fn assumed(block: Block) -> impl Iterator<Item = (Value, IntCmp, Value)> {
 
 fn relations(held: Vec<Term>) -> impl Iterator<Item = (Value, IntCmp, Value)> {
     let mut all = Vec::from_iter(held.into_iter().filter_map(comparison).filter(|it| is_tracked(it.0)));
-    // What bounds a sum that has not wrapped bounds its terms.
+    // What bounds an `or`, or a sum that has not wrapped, bounds its terms.
     for (sum, predicate, bound) in all.clone() {
-        let is_bounded =
-            matches!(predicate, IntCmp::Ult | IntCmp::Ule) && sum.is_instruction() && sum.is(Opcode::Add);
-        if is_bounded && (sum.is_nuw() || sum.operands().any(|term| all.contains(&(term, IntCmp::Ule, sum))))
-        {
+        let is_bounded = matches!(predicate, IntCmp::Ult | IntCmp::Ule) && sum.is_instruction();
+        let is_exact = || sum.is_nuw() || sum.operands().any(|term| all.contains(&(term, IntCmp::Ule, sum)));
+        if is_bounded && (sum.is(Opcode::Or) || (sum.is(Opcode::Add) && is_exact())) {
             all.extend(sum.operands().filter(|it| !it.is_constant()).map(|term| (term, predicate, bound)));
         }
     }

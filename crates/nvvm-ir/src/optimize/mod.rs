@@ -29,7 +29,6 @@ pub(crate) mod narrowing;
 pub(crate) mod panics;
 pub(crate) mod precondition;
 pub(crate) mod predicates;
-pub(crate) mod prefixes;
 pub(crate) mod raising;
 pub(crate) mod recomputing;
 mod references;

@@ -12,6 +12,10 @@ use crate::llvm::{Block, Builder, Module, Opcode, Type, Value};
 const MOST_BYTES: u64 = 128;
 
 pub(crate) fn split(module: &Module, function: Value) {
+    if function.entry_block().instructions().any(|it| it.is(Opcode::Alloca)) {
+        // A check may be on one copy of an index, and a loop end at another.
+        function.run("early-cse");
+    }
     let slots = function.entry_block().instructions().filter(|it| it.is(Opcode::Alloca));
     let slots: Vec<_> = slots.filter_map(|slot| Slot::of(module, slot)).collect();
     let flow = (!slots.is_empty()).then(|| Flow::of(function)).filter(Flow::is_reducible);

@@ -11,8 +11,8 @@ use crate::legalize::{
 use crate::optimize::{
     barriers, breaks, bulk, cells, checks, choices, constants, copies, counters, defaults, elements, exits,
     failures, fields, fills, idioms, inlining, joins, latches, llvm_passes, loads, matches, meetings,
-    narrowing, panics, precondition, predicates, prefixes, raising, recomputing, registers, reloads, selects,
-    shared, slots, small_arrays, spaces, subslices, swaps, traps, unroll, warp_numbers, whole_warps,
+    narrowing, panics, precondition, predicates, raising, recomputing, registers, reloads, selects, shared,
+    slots, small_arrays, spaces, subslices, swaps, traps, unroll, warp_numbers, whole_warps,
 };
 use crate::{Config, DebugLevel};
 
@@ -171,9 +171,14 @@ const OPTIMIZE: &[Pass] = &[
         "drop-first-values",
         "Leaves an array uninitialised where a loop fills it before it is read",
         |it| {
-            it.hot_functions().for_each(|function| fills::drop_first_values(&it.module, function));
+            it.hot_functions()
+                .for_each(|function| fills::overwritten::drop_first_values(&it.module, function));
         },
     )
+    .in_release(),
+    pass("drop-unread-values", "Leaves an array uninitialised where only what was pushed is read", |it| {
+        it.hot_functions().for_each(|function| fills::pushed::drop_unread_values(&it.module, function));
+    })
     .in_release(),
     pass("swap-moved", "Has two arrays trade places where one is moved into the other", |it| {
         it.hot_functions().for_each(|function| swaps::swap_moved(&it.module, function));
@@ -181,7 +186,7 @@ const OPTIMIZE: &[Pass] = &[
     // A debugger would look for each array in one place.
     .only_if(|config| config.optimize && config.debug != DebugLevel::Full),
     pass("shorten-fills", "Gives an array its first values only as far as it is read", |it| {
-        it.hot_functions().for_each(|function| prefixes::shorten_fills(&it.module, function));
+        it.hot_functions().for_each(|function| fills::prefixes::shorten_fills(&it.module, function));
     })
     .only_if(|config| config.optimize && config.debug != DebugLevel::Full),
     pass("constant-powers", "Multiplies out `powi` with a constant exponent", |it| {

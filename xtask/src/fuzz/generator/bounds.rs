@@ -13,6 +13,7 @@ impl Writer {
             Self::partly_used,
             Self::few_stores,
             Self::levels,
+            Self::pushed,
         ];
         self.tape.pick(kinds)(self)
     }
@@ -75,6 +76,23 @@ impl Writer {
             "let mut room: [{ty}; {length}] = [{first}; {length}];\nlet count = black_box(sum as usize % 3 * 16 + n % 2).min(38);\n\
              for &word in a.iter().take(5) {{ room[word as usize % 37] = word as {ty} }}\n\
              sum = {read}.fold(sum, |all, &it| mix(all, it as u64));\n{more}\n"
+        )
+    }
+
+    /// A list with a length, which may be copied, or skip an element, or be read past its end.
+    fn pushed(&mut self) -> String {
+        let (ty, start) = (self.tape.pick(&["usize", "u8", "u32"]), self.tape.pick(&[0, 0, 2]));
+        let other = self.tape.pick(&[
+            "",
+            "else if len > 0 { len -= 1; sum ^= list[len as usize].1 }",
+            "else { len += 1 }",
+        ]);
+        let copy = self.tape.pick(&["", "let mut new = [(5, 6); 40]; for k in 0..len as usize { new[k] = (list[k].1 as u16, sum) } list = new;"]);
+        let more = self.tape.pick(&["", "", "sum ^= list[len as usize].1;"]);
+        format!(
+            "let (mut list, mut len) = ([(1u16, 2u32); 40], {start}{ty});\nfor &word in a.iter().take(n % 20) {{\n\
+             if word % 3 != 0 {{ list[len as usize] = (word as u16, word ^ sum); len += 1 }} {other}\n{copy}\n}}\n\
+             for k in 0..len as usize {{ sum = mix(sum, list[k].0 as u64 + list[k].1 as u64) }}\n{more}\n"
         )
     }
 

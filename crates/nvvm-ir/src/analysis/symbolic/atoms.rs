@@ -119,6 +119,24 @@ impl Model<'_> {
             .then(|| self.uniform_atom(Uniform::Ratio(dividend.clone(), divisor.clone()), (0, greatest)))
     }
 
+    /// A positive multiple of what a number would be if its ratios to constants were not rounded.
+    pub(super) fn unrounded(&self, number: &Polynomial) -> Polynomial {
+        let without = |number: &Polynomial, atom| {
+            let Uniform::Ratio(dividend, divisor) = self.uniform(atom)? else { return None };
+            let (factor, rest) = number.split(atom);
+            Some(&factor.times(dividend)? + &rest.times(&divisor.as_constant()?.into())?)
+        };
+        number.atoms().fold(number.clone(), |number, atom| without(&number, atom).unwrap_or(number))
+    }
+
+    /// Whether a number falls with the square of an atom.
+    pub(super) fn has_square(&self, number: &Polynomial) -> bool {
+        let number = self.unrounded(number);
+        number
+            .atoms()
+            .any(|atom| Some(number.split(atom).0).is_some_and(|it| it.has(atom) && it.leading_sign() < 0))
+    }
+
     pub(crate) fn uniform(&self, atom: Atom) -> Option<&Uniform> {
         match &self.variable(atom).meaning {
             Meaning::Uniform(uniform) => Some(uniform),

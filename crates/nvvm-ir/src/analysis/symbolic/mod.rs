@@ -228,7 +228,7 @@ impl<'a> Model<'a> {
     /// Whether, in every launch, some bytes that are used in `block` end within a number of elements of some size from `base`.
     pub(crate) fn ends_within(
         &mut self,
-        (address, bytes): (Value, u64),
+        (address, bytes): (Value, i128),
         base: Value,
         (count, size): (Value, u64),
         block: Block,
@@ -236,8 +236,7 @@ impl<'a> Model<'a> {
         let mut prove = || {
             let offset = self.congruent(address)?.minus(&self.congruent(base)?);
             let room = self.exact(count, false)?.times(&i128::from(size).into())?;
-            let (goals, scope) =
-                ([room.minus(&offset).offset(-i128::from(bytes)), offset], self.scope(block));
+            let (goals, scope) = ([room.minus(&offset).offset(-bytes), offset], self.scope(block));
             self.prove_all(&goals, &scope, Demand::Nothing)
         };
         prove().is_some_and(|it| it.needs.0.is_empty())

@@ -25,6 +25,8 @@ struct Proof {
     /// What the bounds rest on.
     needs: Needs,
     is_doubtful: bool,
+    /// Whether it has used a bound that no thread need reach.
+    is_rough: bool,
 }
 
 impl Proof {
@@ -35,6 +37,7 @@ impl Proof {
 
     fn and(mut self, other: Self) -> Self {
         self.is_doubtful |= other.is_doubtful;
+        self.is_rough |= other.is_rough;
         self.clauses.extend(other.clauses);
         self.clauses.sort();
         self.clauses.dedup();
@@ -88,6 +91,10 @@ impl Model<'_> {
             )
         });
         self.steps_left_in_proof = outer;
+        // A length of a million is a fair bound for a part of its slice, but its square is none for anything.
+        let proof = proof.filter(|it| {
+            !it.is_rough || !it.clauses.iter().any(|it| it.numbers().iter().all(|it| self.has_square(it)))
+        });
         proof.map(|proof| Verdict { is_doubtful: proof.is_doubtful, needs: self.settle(proof) })
     }
 
@@ -267,7 +274,7 @@ impl Model<'_> {
         if may_round && !is_settled(best.as_ref(), path) && (best.is_none() || would_gain) {
             best = either(self.by_ratio(goal, atom, &rest, &-&own, onward), best);
         }
-        Some(best?.needing(&bound.needs))
+        best.map(|it| Proof { is_rough: it.is_rough || trust != Trust::Reached, ..it }.needing(&bound.needs))
     }
 
     /// What it takes for a factor to have the sign that it seems to have.
@@ -291,8 +298,7 @@ impl Model<'_> {
         let unknown = self.add_atom(Meaning::Unknown, (-HUGE, HUGE), 0, false);
         let demand = if path.demand == Demand::Tight { Demand::Tight } else { Demand::Loose };
         let bounds = self.search(&(&unknown.into() - most), Path { demand, ..path })?;
-        let mut all =
-            Proof { clauses: Vec::new(), needs, is_doubtful: bounds.is_doubtful }.needing(&bounds.needs);
+        let mut all = Proof { clauses: Vec::new(), needs, ..bounds }.needing(&bounds.needs);
         for clause in &bounds.clauses {
             let mut best = None;
             for number in clause.numbers() {
@@ -546,7 +552,11 @@ impl Model<'_> {
         }
         let is_bound = !self.is_uniform(goal);
         let is_shape = |atom| matches!(self.input(atom), Some(Input::Shape(_)));
-        let has_hope = can_outweigh(goal, goal.atoms().all(is_shape)) && goal.constant_term() > -SMALL / 2;
+        let is_on_shape = goal.atoms().all(is_shape);
+        // With nothing left but a constant, it asks for a multiple.
+        let unrounded = Some(self.unrounded(goal)).filter(|it| !is_bound && it.as_constant().is_none());
+        let has_hope = [goal].into_iter().chain(&unrounded).all(|it| can_outweigh(it, is_on_shape))
+            && goal.constant_term() > -SMALL / 2;
         let is_roomy = path.demand != Demand::Loose || is_bound || goal.constant_term() > SMALL / 4;
         if path.demand == Demand::Nothing || !has_hope || !is_roomy || !self.can_be_tested(goal) {
             return None;

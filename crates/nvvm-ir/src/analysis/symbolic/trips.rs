@@ -10,7 +10,7 @@ use super::facts::{Fact, Scope};
 use super::values::range_of_type;
 use super::{Atom, Demand, Expression, Model, Needs, Polynomial, SMALL, Trust};
 use crate::analysis::{Loop, Term, comparison, terms};
-use crate::llvm::{Block, IntCmp, Opcode, Value};
+use crate::llvm::{Block, IntCmp, Opcode, Type, Value};
 
 /// The most instructions between a counter and its next value, or a test of it.
 const DEEPEST: usize = 6;
@@ -44,7 +44,12 @@ impl Model<'_> {
         let target = self.flow.loop_of(phi.block())?;
         let (start, next) = start_and_next(target, phi)?;
         let step = self.distance(target, phi, next, DEEPEST)?;
-        Some(self.congruent(start)?.plus(&step.times(&self.trips(target.header).into())?))
+        // What guards say of a sum that may have wrapped, they say of its exact value.
+        let first = self.congruent(start)?;
+        let is_loose =
+            start.ty() == Type::int(64) && first.value.constant_term() > 0 && self.is_vague(&first.value);
+        let first = if is_loose { self.exact(start, false)? } else { first };
+        Some(first.plus(&step.times(&self.trips(target.header).into())?))
     }
 
     /// What `value` adds to `phi`, if the loop does not change that.

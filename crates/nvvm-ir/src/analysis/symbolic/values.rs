@@ -303,6 +303,10 @@ impl Model<'_> {
             return self.register(call, &name);
         }
         let name = intrinsic_name(call)?;
+        if matches!(&*name, "ctpop" | "ctlz" | "cttz") {
+            let range = (0, call.ty().bits().into());
+            return Some(self.add_atom(Meaning::Opaque(call), range, self.rank(call), true).into());
+        }
         let is_signed = matches!(&*name, "smin" | "smax");
         if !is_signed && !matches!(&*name, "umin" | "umax" | "usub.sat") {
             return None;

@@ -1,20 +1,15 @@
 //! Drops the first values of an array that a loop overwrites before anything reads them.
-//!
-//! Safe Rust must give an array values, where C++ leaves it uninitialised. In local memory that is half as much traffic again.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
+use super::{MOST_TRIPS, slots, terms_of};
 use crate::analysis::{Access, Flow, Loop, Slot, on_each_trip};
-use crate::llvm::{Module, Opcode, Type, Value};
-
-/// The most trips that are followed, and the most bytes.
-pub(super) const MOST_TRIPS: u32 = 1024;
-pub(super) const LARGEST: u64 = 1 << 14;
+use crate::llvm::{Module, Value};
 
 pub(crate) fn drop_first_values(module: &Module, function: Value) {
-    let starts: Vec<_> = function.entry_block().instructions().filter(|it| it.is(Opcode::Alloca)).collect();
-    let Some(flow) = (!starts.is_empty()).then(|| Flow::of(function)) else { return };
-    for slot in starts.into_iter().filter_map(|it| Slot::of(module, it)).filter(|it| it.size <= LARGEST) {
+    let flow = LazyCell::new(|| Flow::of(function));
+    for slot in slots(module, function) {
         let writers =
             slot.computed.iter().filter(|it| it.is_write()).filter_map(|it| flow.loop_of(it.user.block()));
         // The first may be the loop that writes the first values.
@@ -83,20 +78,4 @@ fn fates(module: &Module, flow: &Flow, slot: &Slot, target: &Loop) -> Option<Vec
         }
     }
     Some(bytes)
-}
-
-/// An address's offset in a slot, as indices and the sizes that they count.
-pub(super) fn terms_of(module: &Module, slot: &Slot, mut address: Value) -> Option<Vec<(Value, u32)>> {
-    let mut terms = Vec::new();
-    while address != slot.start {
-        let is_step = address.is(Opcode::Gep)
-            && address.operand_count() == 2
-            && address.operand(1).ty() == Type::int(64);
-        terms
-            .push(is_step.then(|| {
-                Some((address.operand(1), module.size_of(address.gep_type()).try_into().ok()?))
-            })??);
-        address = address.operand(0);
-    }
-    Some(terms)
 }

@@ -6,24 +6,22 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checks::copy::rename_edge;
-use super::fills::{LARGEST, MOST_TRIPS, terms_of};
+use super::{MOST_TRIPS, counts, slots, stride, terms_of};
 use crate::analysis::symbolic::Model;
-use crate::analysis::{Access, Flow, Loop, Slot, comparison, intrinsic_name, on_each_trip, terms};
-use crate::llvm::{Block, Builder, IntCmp, Module, Opcode, Type, Value};
+use crate::analysis::{Access, Flow, Loop, Slot, intrinsic_name, on_each_trip};
+use crate::llvm::{Builder, IntCmp, Module, Opcode, Type, Value};
+use crate::optimize::checks::copy::rename_edge;
 
 /// A smaller array is filled in fewer instructions than a loop takes.
 const SMALLEST: u64 = 256;
-/// The numbers that are tried as the count.
-const MOST_COUNTS: usize = 8;
 /// The most values that repeat.
 const MOST_IN_PART: usize = 16;
 /// The widest store of a GPU.
 const WIDEST: u64 = 16;
 
 /// Writes that put the same into each part of a slot.
-struct Fill {
-    writes: Vec<Value>,
+pub(super) struct Fill {
+    pub(super) writes: Vec<Value>,
     /// The first instruction behind them.
     end: Value,
     /// The bytes of a part, and its values by their offsets.
@@ -32,12 +30,7 @@ struct Fill {
 }
 
 pub(crate) fn shorten_fills(module: &Module, function: Value) {
-    let starts: Vec<_> = function.entry_block().instructions().filter(|it| it.is(Opcode::Alloca)).collect();
-    for slot in starts
-        .into_iter()
-        .filter_map(|it| Slot::of(module, it))
-        .filter(|it| (SMALLEST..=LARGEST).contains(&it.size))
-    {
+    for slot in slots(module, function).filter(|it| it.size >= SMALLEST) {
         shorten(module, &Flow::of(function), &slot);
     }
 }
@@ -50,13 +43,15 @@ fn shorten(module: &Module, flow: &Flow, slot: &Slot) -> Option<()> {
         .filter(|_| flow.is_reducible())?;
     let others = Vec::from_iter(slot.accesses().filter(|it| !fill.writes.contains(&it.user)));
     let reads = Vec::from_iter(others.iter().filter(|it| !it.is_write()));
-    let (first, stride) = reads.iter().find_map(|it| Some((it, stride(module, slot, **it)?)))?;
+    let (first, stride) = reads
+        .iter()
+        .find_map(|it| Some((it, stride(module, slot, **it).filter(|&it| slot.size.is_multiple_of(it))?)))?;
     let mut model = LazyCell::new(|| Model::new(module, flow, flow.order[0]));
     let (count, place) = counts(flow, first.user.block()).into_iter().find_map(|count| {
         let place = fill.place_with(flow, count)?;
         let mut is_covered = |it: &&Access| {
             let model = LazyCell::force_mut(&mut model);
-            model.ends_within((it.address(), it.size), slot.start, (count, stride), it.user.block())
+            model.ends_within((it.address(), it.size.into()), slot.start, (count, stride), it.user.block())
         };
         let holds =
             others.iter().all(|it| precedes(flow, place, it.user)) && reads.iter().all(&mut is_covered);
@@ -68,39 +63,6 @@ fn shorten(module: &Module, flow: &Flow, slot: &Slot) -> Option<()> {
     let bytes = b.mul(b.math("llvm.umin", &[count, Value::u64(slot.size / stride)]), Value::u64(stride));
     fill.move_to(place, slot, b.resize(bytes, Type::int(32), false));
     Some(())
-}
-
-/// The size of the elements that an access counts.
-fn stride(module: &Module, slot: &Slot, access: Access) -> Option<u64> {
-    let steps = terms_of(module, slot, access.address())?.into_iter().filter(|it| !it.0.is_constant());
-    steps.map(|it| u64::from(it.1)).max().filter(|&it| it > 0 && slot.size.is_multiple_of(it))
-}
-
-/// The numbers that the tests around a block compare, the nearest first, and those that they are made from.
-fn counts(flow: &Flow, block: Block) -> Vec<Value> {
-    let latches = flow.loops.iter().filter(|it| it.contains(block)).flat_map(|it| it.latches.clone());
-    let above = std::iter::successors(flow.immediate_dominator(block), |&it| flow.immediate_dominator(it));
-    let tests = latches.chain(above).filter_map(|it| it.terminator().condition());
-    let sides =
-        tests.flat_map(|it| [true, false].map(|holds| terms((it, holds)))).flatten().filter_map(comparison);
-    let source = |it: &Value| {
-        let has_constant = it.is_instruction() && it.operand_count() == 2 && it.operand(1).is_constant();
-        (has_constant && matches!(it.opcode(), Some(Opcode::Add | Opcode::Mul | Opcode::Shl)))
-            .then(|| it.operand(0))
-    };
-    let numbers =
-        sides.flat_map(|it| [it.0, it.2]).flat_map(|it| std::iter::successors(Some(it), source).take(3));
-    let is_fixed = |it: Value| flow.loop_of(block).is_none_or(|target| target.is_outside(it));
-    let mut counts = Vec::new();
-    for number in
-        numbers.filter(|&it| it.ty().is_int() && it.ty().bits() <= 64 && !it.is_constant() && is_fixed(it))
-    {
-        counts.extend((!counts.contains(&number)).then_some(number));
-        if counts.len() == MOST_COUNTS {
-            break;
-        }
-    }
-    counts
 }
 
 /// Whether one instruction is another, or has always run before it.
@@ -146,7 +108,7 @@ impl Fill {
         Self::of(module, slot, cells, vec![call], call.next()?)
     }
 
-    fn by_loop(module: &Module, slot: &Slot, target: &Loop) -> Option<Self> {
+    pub(super) fn by_loop(module: &Module, slot: &Slot, target: &Loop) -> Option<Self> {
         let &[block] = &target.blocks[..] else { return None };
         let exit = block.successors().find(|it| *it != block && it.predecessors().count() == 1)?;
         let writes = Vec::from_iter(slot.accesses().map(|it| it.user).filter(|it| it.block() == block));
