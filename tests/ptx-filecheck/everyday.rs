@@ -396,7 +396,8 @@ pub fn pushed_lists(limits: &[f32], out: &DeviceCell<f32>) {
     let mut corners = Corners::default();
     corners.push([out.load(), 1.0]);
     for &limit in limits {
-        corners = corners.folded(limit);
+        let farthest = corners.all[..corners.len].iter().fold(0.0, |most, it| it[0].max(most));
+        corners = corners.folded(limit - farthest);
     }
     out.store(corners.all[..corners.len].iter().map(|it| it[0] * it[1]).sum());
 }

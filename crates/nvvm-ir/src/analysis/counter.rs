@@ -1,7 +1,7 @@
 //! The counters of a loop.
 
 use super::Loop;
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Block, Opcode, Value};
 
 /// A variable that a loop carries from one trip to the next.
 pub(crate) struct Counter {
@@ -19,12 +19,18 @@ impl Counter {
         if !phi.is(Opcode::Phi) || phi.block() != target.header {
             return None;
         }
-        let (inside, outside): (Vec<_>, Vec<_>) =
-            phi.incoming().into_iter().partition(|&(_, from)| target.contains(from));
-        let (&[(next, _)], &[(start, _)]) = (&inside[..], &outside[..]) else { return None };
+        let (start, _, next) = ends(target, phi)?;
         let advances = next.is(Opcode::Add) && next.operands().any(|operand| operand == phi);
         advances.then(|| Self { start, next, step: plus_constant(next).map(|(_, step)| step) })
     }
+}
+
+/// What a phi of a loop's header starts with, the block that gives that, and its value for the next trip.
+pub(super) fn ends(target: &Loop, phi: Value) -> Option<(Value, Block, Value)> {
+    let mut edges = phi.incoming();
+    edges.sort_by_key(|edge| target.contains(edge.1));
+    let [(start, entry), (next, latch)] = edges[..] else { return None };
+    (!target.contains(entry) && target.contains(latch)).then_some((start, entry, next))
 }
 
 /// The two terms of a sum with a constant.

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::counter::ends;
 use super::{
     Counter, Flow, Interval, Loop, Term, comparison, intrinsic_name, plus_constant, special_register, tables,
     terms,
@@ -437,14 +438,6 @@ struct Rise {
     most: u128,
     /// Whether the value may also have started again from a constant.
     may_reset: bool,
-}
-
-/// What a phi of a loop's header starts with, the block that gives that, and its value for the next trip.
-fn ends(target: &Loop, phi: Value) -> Option<(Value, Block, Value)> {
-    let mut edges = phi.incoming();
-    edges.sort_by_key(|edge| target.contains(edge.1));
-    let [(start, entry), (next, _)] = edges[..] else { return None };
-    (!target.contains(entry)).then_some((start, entry, next))
 }
 
 /// A counter that has a test of its own bounds the variables of later ranks, and never the other way round.

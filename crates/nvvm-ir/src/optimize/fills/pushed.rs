@@ -10,7 +10,8 @@ use super::prefixes::Fill;
 use super::{counts, slots, stride, terms_of};
 use crate::analysis::symbolic::Model;
 use crate::analysis::{
-    Access, Flow, Ranges, Slot, comparison, is_lifetime_mark, is_tracked, plus_constant, terms, unextended,
+    Access, Flow, Loop, Ranges, Slot, comparison, is_lifetime_mark, is_tracked, plus_constant, terms,
+    unextended,
 };
 use crate::llvm::{Block, IntCmp, Module, Opcode, Value};
 use crate::optimize::llvm_passes;
@@ -341,18 +342,26 @@ impl Search<'_> {
             let edges = edges.into_iter().filter(|it| self.arrays.flow.is_reachable(it.1));
             return Some(edges.map(|(value, from)| with(value, from)).collect());
         }
-        let claims = entries.map(|from| match self.reached(count, from, block) {
+        let claims = entries.map(|from| match self.reached(claim.slot, count, from, block) {
             Some(other) => (from, Claim { written: 0, ..with(other, from).1 }),
             None => (from, claim),
         });
         Some(claims.collect())
     }
 
-    /// The counter or the constant that is at least a number, on the way out of a loop that goes up to that, or past it.
-    fn reached(&self, number: Value, from: Block, to: Block) -> Option<Value> {
+    /// The counter or the constant that is at least a number, on the way out of a loop that writes a slot up to that, or past it.
+    fn reached(&self, slot: usize, number: Value, from: Block, to: Block) -> Option<Value> {
         let ways = Vec::from_iter(from.successors());
         let condition = from.terminator().condition().filter(|_| ways[0] != ways[1])?;
-        let left = self.arrays.flow.loop_of(from).filter(|it| !it.contains(to) && it.is_outside(number));
+        let is_written = |target: &Loop| {
+            let mut writes = self.arrays.slots[slot].computed.iter().filter(|it| it.is_write());
+            writes.any(|it| target.contains(it.user.block()))
+        };
+        let left = self
+            .arrays
+            .flow
+            .loop_of(from)
+            .filter(|it| !it.contains(to) && it.is_outside(number) && is_written(it));
         let other = |(low, predicate, high): (Value, IntCmp, Value)| match predicate {
             IntCmp::Eq if unextended(high) == number => Some(low),
             IntCmp::Eq | IntCmp::Ule | IntCmp::Ult if unextended(low) == number => Some(high),
