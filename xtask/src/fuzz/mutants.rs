@@ -9,7 +9,7 @@ use nvvm_setup::write;
 use super::batch::Rig;
 use super::profile::PROFILES;
 use super::{BATCH, kernels};
-use crate::support::{Result, Tally, cargo, execute, parallel, read, root, scratch, source_files};
+use crate::support::{Result, Tally, cargo, execute, files, parallel, read, root, scratch, source_files};
 
 const VARIABLE: &str = "NVVM_MUTANT";
 /// The batches within which each fault must be found.
@@ -462,7 +462,14 @@ fn first_failure(rig: &Rig, profile: &str) -> Result<Option<u64>> {
 /// Builds the compiler with the mutants, from a copy of the workspace.
 fn build() -> Result<PathBuf> {
     let copy = scratch("fuzz/mutants")?;
-    for file in &source_files()? {
+    let sources = source_files()?;
+    // A module that has become a folder must not also stay a file.
+    for file in files(&copy.join("crates"), &["rs"]) {
+        if !sources.iter().any(|it| copy.join(it) == file) {
+            std::fs::remove_file(file)?;
+        }
+    }
+    for file in &sources {
         let Ok(mut text) = read(&root().join(file)) else { continue };
         let is_in = |it: &&Mutant| {
             ["crates/nvvm-ir/src", "crates/nvvm-sys/src"]
