@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::loop_bounds::opaque_copy;
+use super::loop_bounds::{may_be_inlined, opaque_copy};
 use crate::analysis::{Counter, Flow, Origin, intrinsic_name, origin};
 use crate::llvm::{Builder, Opcode, Type, Value};
 
@@ -121,10 +121,6 @@ impl Sums<'_> {
     fn counter(&self, phi: Value) -> Option<Counter> {
         Counter::of(self.flow.loop_of(phi.block())?, phi)
     }
-}
-
-fn may_be_inlined(function: Value) -> bool {
-    !function.is_declaration() && !function.is_kernel() && !function.has_flag("noinline")
 }
 
 /// The magnitude of a constant.

@@ -18,8 +18,7 @@ use crate::llvm::{Builder, IntCmp, Opcode, Type, TypeKind, Value};
 pub(crate) fn hide(function: Value) {
     let flow = Flow::of(function);
     let calls_itself = function.instructions().any(|it| it.called_function() == Some(function));
-    let may_be_inlined = !function.is_kernel() && !function.has_flag("noinline");
-    let may_gain_loops = calls_itself || may_be_inlined || !flow.is_reducible();
+    let may_gain_loops = calls_itself || may_be_inlined(function) || !flow.is_reducible();
     let position: FxHashMap<Value, usize> =
         flow.order.iter().flat_map(|block| block.instructions()).zip(1..).collect();
 
@@ -73,6 +72,10 @@ pub(crate) fn hide_wide_counters(function: Value) {
             );
         }
     }
+}
+
+pub(super) fn may_be_inlined(function: Value) -> bool {
+    !function.is_declaration() && !function.is_kernel() && !function.has_flag("noinline")
 }
 
 /// Whether an instruction asks which of two variables is the greater. The sign of their difference says so too.

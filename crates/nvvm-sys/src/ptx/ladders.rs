@@ -5,9 +5,9 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use ptx_syntax::{Instruction, Span, Statement, Token};
+use ptx_syntax::{Instruction, Span, Token};
 
-use super::operands::{is_numbered, mentions, results};
+use super::operands::{has_brace_between, is_numbered, mentions, results, straight_code};
 
 /// The branches of a ladder. ptxas sees to a shorter one, and a longer one is too much to go through for nothing.
 const FEWEST: usize = 4;
@@ -25,13 +25,7 @@ pub fn flatten_ladders(ptx: &str) -> String {
     let mut edits = Vec::new();
     for body in ptx_syntax::items(ptx).filter_map(|item| item.function()?.body.clone()) {
         let mentions = LazyCell::new(|| mentions(body.clone()));
-        let code =
-            Vec::from_iter(ptx_syntax::statements(body.clone()).filter_map(|statement| match statement {
-                Statement::Location(_) => None,
-                Statement::Label(name) if name.starts_with("$L__tmp") => None,
-                Statement::Instruction(it) => Some(Some(it)),
-                _ => Some(None),
-            }));
+        let code = straight_code(body.clone());
         let mut rest = &code[..];
         while !rest.is_empty() {
             let ladder = ladder(ptx, rest);
@@ -92,8 +86,7 @@ fn flattened(
     let is_own = |name: &str| is_numbered(name) && uses[name] == (mentions[name], true);
     let tests = Vec::from_iter(ladder.iter().filter_map(|it| it.guard));
     let is_written = |name| ladder.iter().any(|it| results(it).any(|it| it == name));
-    // Behind a brace, a name may mean another register.
-    let has_scope = ladder.windows(2).any(|it| ptx[it[0].span.end..it[1].span.start].contains(['{', '}']));
+    let has_scope = ladder.windows(2).any(|it| has_brace_between(ptx, it[0], it[1]));
     if tests.len() > MOST
         || has_scope
         || is_written(tests[0])

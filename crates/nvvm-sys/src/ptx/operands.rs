@@ -1,8 +1,8 @@
-//! The registers that instructions name.
+//! The registers that instructions name, and the code in which a name means one value.
 
 use std::collections::HashMap;
 
-use ptx_syntax::{Instruction, Lexer, Token};
+use ptx_syntax::{Instruction, Lexer, Statement, Token};
 
 /// The names in an instruction's first operand, which may be a list of registers, or an address.
 pub(super) fn results<'a>(instruction: &Instruction<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -27,4 +27,20 @@ pub(super) fn mentions(body: Lexer<'_>) -> HashMap<&str, usize> {
 pub(super) fn is_numbered(name: &str) -> bool {
     let digits = ["%rd", "%rs", "%r", "%fd", "%f", "%p"].iter().find_map(|start| name.strip_prefix(start));
     digits.is_some_and(|it| it.parse::<u32>().is_ok())
+}
+
+/// A body's instructions, with `None` at each label or directive that is not debug information.
+pub(super) fn straight_code(body: Lexer<'_>) -> Vec<Option<Instruction<'_>>> {
+    let step = |statement| match statement {
+        Statement::Location(_) => None,
+        Statement::Label(name) if name.starts_with("$L__tmp") => None,
+        Statement::Instruction(it) => Some(Some(it)),
+        _ => Some(None),
+    };
+    ptx_syntax::statements(body).filter_map(step).collect()
+}
+
+/// Whether a brace stands between two instructions. Behind one, a name may mean another register.
+pub(super) fn has_brace_between(ptx: &str, first: &Instruction<'_>, second: &Instruction<'_>) -> bool {
+    ptx[first.span.end..second.span.start].contains(['{', '}'])
 }

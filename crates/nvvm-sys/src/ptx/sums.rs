@@ -4,9 +4,9 @@
 
 use std::cell::LazyCell;
 
-use ptx_syntax::{Instruction, Statement};
+use ptx_syntax::Instruction;
 
-use super::operands::{is_numbered, mentions, results};
+use super::operands::{has_brace_between, is_numbered, mentions, results, straight_code};
 
 /// The most instructions from a choice to its use. The predicate is kept until then.
 const FURTHEST: usize = 32;
@@ -24,19 +24,13 @@ pub fn predicate_sums(ptx: &str) -> String {
     let mut edits = Vec::new();
     for body in ptx_syntax::items(ptx).filter_map(|item| item.function()?.body.clone()) {
         let mentions = LazyCell::new(|| mentions(body.clone()));
-        let code =
-            Vec::from_iter(ptx_syntax::statements(body.clone()).filter_map(|statement| match statement {
-                Statement::Location(_) => None,
-                Statement::Label(name) if name.starts_with("$L__tmp") => None,
-                Statement::Instruction(it) if it.operation() != "bra" => Some(Some(it)),
-                _ => Some(None),
-            }));
+        let code = straight_code(body.clone());
         for (place, first) in code.iter().enumerate().filter_map(|(place, it)| Some((place, it.as_ref()?))) {
             let Some(choice) = Choice::of(ptx, first).filter(|it| mentions[it.result] == 2) else { continue };
-            let mut later = code[place + 1..].iter().take(FURTHEST).map_while(Option::as_ref);
-            let user = later.find(|it| choice.is_used_or_changed_by(it));
-            // Behind a brace, a name may mean another register.
-            let user = user.filter(|it| !ptx[first.span.end..it.span.start].contains(['{', '}']));
+            let later = code[place + 1..].iter().take(FURTHEST).map_while(Option::as_ref);
+            let user =
+                later.take_while(|it| it.operation() != "bra").find(|it| choice.is_used_or_changed_by(it));
+            let user = user.filter(|it| !has_brace_between(ptx, first, it));
             edits.extend(user.and_then(|it| Some((it.span.clone(), choice.predicated(ptx, it)?))));
         }
     }

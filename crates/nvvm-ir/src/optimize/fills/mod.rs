@@ -7,7 +7,7 @@ pub(crate) mod overwritten;
 pub(crate) mod prefixes;
 pub(crate) mod pushed;
 
-use crate::analysis::{Access, Flow, Slot, comparison, terms};
+use crate::analysis::{Access, Flow, Loop, Slot, comparison, on_each_trip, terms};
 use crate::llvm::{Block, Module, Opcode, Type, Value};
 
 /// The most trips that are followed, and the most bytes.
@@ -36,6 +36,25 @@ fn terms_of(module: &Module, slot: &Slot, mut address: Value) -> Option<Vec<(Val
         address = address.operand(0);
     }
     Some(terms)
+}
+
+/// The offsets in a slot that some addresses have on each trip of a loop, if constants alone decide that.
+fn offsets_on_each_trip(
+    module: &Module,
+    slot: &Slot,
+    target: &Loop,
+    addresses: &[Value],
+) -> Option<Vec<Vec<i128>>> {
+    let terms: Vec<_> = addresses.iter().map(|&it| terms_of(module, slot, it)).collect::<Option<_>>()?;
+    let indices = Vec::from_iter(terms.iter().flatten().map(|term| term.0));
+    let offsets = |trip: Vec<i128>| {
+        let mut indices = trip.into_iter();
+        let offset = |terms: &Vec<(Value, u32)>| {
+            terms.iter().zip(&mut indices).map(|(term, index)| index * i128::from(term.1)).sum()
+        };
+        terms.iter().map(offset).collect()
+    };
+    Some(on_each_trip(target, &indices, MOST_TRIPS)?.into_iter().map(offsets).collect())
 }
 
 /// The size of the elements that an access counts.

@@ -3,8 +3,8 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::{MOST_TRIPS, slots, terms_of};
-use crate::analysis::{Access, Flow, Loop, Slot, on_each_trip};
+use super::{offsets_on_each_trip, slots, terms_of};
+use crate::analysis::{Access, Flow, Loop, Slot};
 use crate::llvm::{Module, Value};
 
 pub(crate) fn drop_first_values(module: &Module, function: Value) {
@@ -65,17 +65,9 @@ fn fates(module: &Module, flow: &Flow, slot: &Slot, target: &Loop) -> Option<Vec
     // A trip's reads count as coming before its writes.
     inside.retain(|it| !it.is_write() || flow.dominates(it.user.block(), latch));
     inside.sort_by_key(|it| it.is_write());
-    let terms: Vec<_> =
-        inside.iter().map(|it| terms_of(module, slot, it.address())).collect::<Option<_>>()?;
-    let indices = Vec::from_iter(terms.iter().flatten().map(|term| term.0));
-    for trip in on_each_trip(target, &indices, MOST_TRIPS)? {
-        let mut indices = trip.into_iter();
-        for (&access, terms) in inside.iter().zip(&terms) {
-            mark(
-                access,
-                terms.iter().zip(&mut indices).map(|(term, index)| index * i128::from(term.1)).sum(),
-            )?;
-        }
+    let addresses = Vec::from_iter(inside.iter().map(|it| it.address()));
+    for offsets in offsets_on_each_trip(module, slot, target, &addresses)? {
+        inside.iter().zip(offsets).try_for_each(|(&access, offset)| mark(access, offset))?;
     }
     Some(bytes)
 }

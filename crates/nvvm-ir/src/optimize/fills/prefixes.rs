@@ -2,13 +2,11 @@
 //!
 //! Filling a kilobyte in each thread is enough to overrun the cache that holds local memory.
 
-use std::cell::LazyCell;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{MOST_TRIPS, counts, slots, stride, terms_of};
+use super::{counts, offsets_on_each_trip, slots, stride};
 use crate::analysis::symbolic::Model;
-use crate::analysis::{Access, Flow, Loop, Slot, intrinsic_name, on_each_trip};
+use crate::analysis::{Access, Flow, Loop, Slot, intrinsic_name};
 use crate::llvm::{Builder, IntCmp, Module, Opcode, Type, Value};
 use crate::optimize::checks::copy::rename_edge;
 
@@ -46,11 +44,10 @@ fn shorten(module: &Module, flow: &Flow, slot: &Slot) -> Option<()> {
     let (first, stride) = reads
         .iter()
         .find_map(|it| Some((it, stride(module, slot, **it).filter(|&it| slot.size.is_multiple_of(it))?)))?;
-    let mut model = LazyCell::new(|| Model::new(module, flow, flow.order[0]));
+    let mut model = Model::new(module, flow, flow.order[0]);
     let (count, place) = counts(flow, first.user.block()).into_iter().find_map(|count| {
         let place = fill.place_with(flow, count)?;
         let mut is_covered = |it: &&Access| {
-            let model = LazyCell::force_mut(&mut model);
             model.ends_within((it.address(), it.size.into()), slot.start, (count, stride), it.user.block())
         };
         let holds =
@@ -112,17 +109,13 @@ impl Fill {
         let &[block] = &target.blocks[..] else { return None };
         let exit = block.successors().find(|it| *it != block && it.predecessors().count() == 1)?;
         let writes = Vec::from_iter(slot.accesses().map(|it| it.user).filter(|it| it.block() == block));
-        let address = |&write: &Value| {
-            let is_same = write.is(Opcode::Store) && target.is_outside(write.operand(0));
-            is_same.then(|| terms_of(module, slot, write.operand(1)))?
-        };
-        let addresses: Vec<_> = writes.first().and(writes.iter().map(address).collect())?;
-        let indices = Vec::from_iter(addresses.iter().flatten().map(|term| term.0));
-        let mut cells = Vec::new();
-        for mut trip in on_each_trip(target, &indices, MOST_TRIPS)?.into_iter().map(Vec::into_iter) {
-            for (write, terms) in writes.iter().zip(&addresses) {
-                let offset: i128 =
-                    terms.iter().zip(&mut trip).map(|(term, index)| index * i128::from(term.1)).sum();
+        let is_same = |write: &Value| write.is(Opcode::Store) && target.is_outside(write.operand(0));
+        if writes.is_empty() || !writes.iter().all(is_same) {
+            return None;
+        }
+        let (addresses, mut cells) = (Vec::from_iter(writes.iter().map(|it| it.operand(1))), Vec::new());
+        for offsets in offsets_on_each_trip(module, slot, target, &addresses)? {
+            for (write, offset) in writes.iter().zip(offsets) {
                 cells.push((write.operand(0), u32::try_from(offset).ok()?.into()));
             }
         }

@@ -137,12 +137,12 @@ impl<'a> Arrays<'a> {
             for access in slot.accesses().filter(|it| !moves.contains(&it.user)) {
                 let place = this.place_of(slot, access);
                 if !access.is_write() {
-                    let first = place.map(|it| it.1.rem_euclid(stride.into()) as u64);
+                    let first = place.map(|it| it.bytes.rem_euclid(stride.into()) as u64);
                     let bytes = first.map_or(0..stride, |it| it..it + access.size.min(stride));
                     bytes.for_each(|it| this.wanted |= 1 << (it % stride));
                     this.reads.push((number, access));
-                } else if let Some((index, bytes)) = place {
-                    let event = Event::Store(Place { count: index, bytes }, access.size);
+                } else if let Some(place) = place {
+                    let event = Event::Store(place, access.size);
                     this.events.entry((number, access.user)).or_insert(event);
                 }
             }
@@ -155,7 +155,7 @@ impl<'a> Arrays<'a> {
     }
 
     /// The index that an access has, if any, and its offset beside that.
-    fn place_of(&self, slot: &Slot, access: Access) -> Option<(Option<Value>, i128)> {
+    fn place_of(&self, slot: &Slot, access: Access) -> Option<Place> {
         let (mut index, mut bytes) = (None, 0);
         for (term, size) in terms_of(self.module, slot, access.address())? {
             match term.as_int() {
@@ -164,7 +164,7 @@ impl<'a> Arrays<'a> {
                 None => return None,
             }
         }
-        Some((index, bytes))
+        Some(Place { count: index, bytes })
     }
 
     /// How many of its bytes each write of first values must keep.
@@ -175,7 +175,8 @@ impl<'a> Arrays<'a> {
             Search { arrays: self, ranges, needs, shown: FxHashSet::default(), steps: MOST_STEPS };
         for &(slot, read) in &self.reads {
             let (array, block, size) = (&self.slots[slot], read.user.block(), i128::from(read.size));
-            let place = self.place_of(array, read).map(|(count, bytes)| Place { count, bytes: bytes + size });
+            let place =
+                self.place_of(array, read).map(|Place { count, bytes }| Place { count, bytes: bytes + size });
             let indexed = place.filter(|it| it.count.is_some());
             if indexed.is_some_and(|end| search.holds(slot, end, read.user)) {
                 continue;
